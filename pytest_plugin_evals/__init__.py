@@ -1,0 +1,1 @@
+"""Check the eval suites of AI agent plugins and skills as ordinary pytest tests."""

@@ -1,0 +1,1 @@
+"""Facts that several rules need, worked out once."""

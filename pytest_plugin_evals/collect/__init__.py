@@ -1,0 +1,1 @@
+"""The pytest adapter: collectors, items and the terminal summary."""

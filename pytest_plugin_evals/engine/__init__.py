@@ -1,0 +1,1 @@
+"""Discovery, settings and history, and the step from findings to verdicts. Knows nothing of pytest."""

@@ -1,0 +1,1 @@
+"""What every layer speaks. Paths are POSIX strings that start at the repository root, which itself is ""."""

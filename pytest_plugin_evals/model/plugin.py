@@ -1,0 +1,126 @@
+"""The plugin under test: its manifests, skills and text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.source import Prose, Source, Span
+
+
+@dataclass(frozen=True, eq=False)
+class Switch:
+    """One host's setting that keeps a skill from loading unasked."""
+
+    on: bool
+    span: Span | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Skill:
+    name: str
+    """From the frontmatter, else the folder."""
+    folder: str
+    anchor: str
+    """Its SKILL.md."""
+    description: str = ""
+    source: Source | None = None
+    frontmatter_switch: Switch = Switch(on=False)
+    codex_switch: Switch = Switch(on=False)
+
+    @property
+    def id(self) -> str:
+        return self.folder or "."
+
+
+@dataclass(frozen=True, eq=False)
+class Hook:
+    """A hook that the host fires by itself."""
+
+    event: str
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Manifest:
+    host: str
+    """tessl, claude, codex, cursor, portable or opencode."""
+    path: str
+    name: Prose | None = None
+    version: Prose | None = None
+    display_name: str | None = None
+    named_paths: tuple[tuple[str, Prose], ...] = ()
+    """Each path that it names, after the key that names it."""
+    problems: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    """What a plugin ships beside its skills."""
+
+    hooks: tuple[Hook, ...] = ()
+    servers: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    executables: tuple[str, ...] = ()
+    """Programs that it puts on the agent's PATH."""
+    settings: tuple[tuple[str, Prose], ...] = ()
+    """Each string in its MCP and hook settings, after its key."""
+    problems: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Plugin:
+    """A folder with a manifest. Skills that have none form one plugin at the repository root."""
+
+    root: str
+    manifests: tuple[Manifest, ...] = ()
+    skills: tuple[Skill, ...] = ()
+    list_files: Callable[[], tuple[str, ...]] = field(default=tuple)
+    read_texts: Callable[[tuple[str, ...]], Mapping[str, Source]] = field(default=lambda paths: {})
+    read_components: Callable[[], Components] = field(default=Components)
+
+    @cached_property
+    def files(self) -> tuple[str, ...]:
+        """Its skills with their files, what its manifests name, `rules/` and `commands/`; never its suites."""
+        return self.list_files()
+
+    @cached_property
+    def texts(self) -> Mapping[str, Source]:
+        """Those of `files` that hold text, by path."""
+        return self.read_texts(self.files)
+
+    @cached_property
+    def components(self) -> Components:
+        return self.read_components()
+
+    @property
+    def id(self) -> str:
+        return self.root or "."
+
+    @property
+    def name(self) -> str:
+        return next((manifest.name.value for manifest in self.manifests if manifest.name), self.id)
+
+    @property
+    def anchor(self) -> str:
+        return self.manifests[0].path
+
+
+@dataclass(frozen=True)
+class Owner:
+    """The skill that a scenario tests."""
+
+    name: str
+    skill: Skill | None
+    """None when the plugin has no skill of that name."""
+    by_config: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class ActivationCase:
+    id: str
+    prompt: Prose
+    positive: bool
+    skill: str | None = None

@@ -1,0 +1,98 @@
+"""A rule, and what it may ask about the repository."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.history import Contract, Rig, Standing
+from pytest_plugin_evals.model.plugin import ActivationCase, Owner, Plugin, Skill
+from pytest_plugin_evals.model.run import Measurement
+from pytest_plugin_evals.model.scenario import Fixture, Scenario
+from pytest_plugin_evals.model.settings import Declared, Settings
+from pytest_plugin_evals.model.target import Target
+from pytest_plugin_evals.model.trace import Trace
+from pytest_plugin_evals.model.workflow import Workflow
+
+Subject = Scenario | Plugin | Skill | Workflow | Target
+
+
+class Layout(Protocol):
+    """The repository as it stands."""
+
+    @property
+    def plugins(self) -> Sequence[Plugin]:
+        """Those that have a manifest or a skill."""
+
+    def exists(self, path: str) -> bool: ...
+
+    def glob(self, folder: str, pattern: str) -> Sequence[str]: ...
+
+    def settings_of(self, subject: Subject) -> Settings: ...
+
+    def declared(self, scenario: Scenario) -> Declared: ...
+
+    def plugin_of(self, subject: Subject) -> Plugin: ...
+
+    def owner_of(self, scenario: Scenario) -> Owner | None: ...
+
+    def scenarios_of(self, plugin: Plugin) -> Sequence[Scenario]:
+        """Selected or not."""
+
+    def siblings_of(self, scenario: Scenario) -> Sequence[Scenario]:
+        """The scenarios of its skill, itself included, by name; none if its skill is unknown. One shared object."""
+
+    def fixtures_of(self, scenario: Scenario) -> Sequence[Fixture]:
+        """Its own, and its share of those that the config names."""
+
+    def rig_of(self, scenario: Scenario) -> Rig | None: ...
+
+    def activation_cases_of(self, plugin: Plugin) -> Sequence[ActivationCase]: ...
+
+
+class History(Protocol):
+    """The repository as the lock or the merge base remembers it."""
+
+    @property
+    def available(self) -> bool: ...
+
+    def standing_of(self, scenario: Scenario) -> Standing | None:
+        """None with neither lock nor base, when no scenario is old or new."""
+
+    def contract_of(self, scenario: Scenario) -> Contract | None: ...
+
+    def was_explicit_only(self, skill: Skill) -> bool: ...
+
+
+class Evidence(Protocol):
+    """What recorded runs show."""
+
+    def has_scores_for(self, scenario: Scenario) -> bool:
+        """Whether lift is measured for its suite at all."""
+
+    def measurements_of(self, scenario: Scenario) -> Sequence[Measurement]:
+        """The oldest first."""
+
+    def traces_of(self, scenario: Scenario) -> Sequence[Trace]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Repository:
+    layout: Layout
+    history: History
+    evidence: Evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """One item for each subject to which it applies.
+
+    `check` yields findings, and raises `CannotJudge` where evidence is missing.
+    """
+
+    name: str
+    check: Callable[[Any, Repository], Iterable[Finding]]
+    applies: Callable[[Any, Repository], bool] | None = None
+    subject: type[Subject] = Scenario

@@ -1,0 +1,92 @@
+"""Scores recorded by an eval harness, as percentages of the points."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+BASELINE, WITH_PLUGIN = "baseline", "with-plugin"
+UNKNOWN_MODEL = "unknown"
+
+
+@dataclass(frozen=True)
+class Repeat:
+    score: float
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One variant's scored attempts at one scenario. An arm with none is left out, never scored zero."""
+
+    repeats: tuple[Repeat, ...]
+    criteria: Mapping[str, float] = field(default_factory=dict)
+    """The share of each criterion's points that it earned."""
+    ids: frozenset[str] = frozenset()
+    """The harness's ids for these attempts, by which a cached replay is known."""
+    tokens: float | None = None
+    seconds: float | None = None
+
+    @property
+    def scores(self) -> list[float]:
+        return [repeat.score for repeat in self.repeats]
+
+    @property
+    def mean(self) -> float:
+        return sum(self.scores) / len(self.repeats)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One scenario in one run, with whatever the harness recorded to tell which it is."""
+
+    arms: Mapping[str, Arm]
+    """By the harness's own names for them."""
+    path: str | None = None
+    name: str | None = None
+    case: str | None = None
+    skill: str | None = None
+    task: str | None = None
+    rubric: tuple[tuple[str, float | None], ...] | None = None
+    """The name and, where known, the weight of each criterion at the time."""
+    patterns: Mapping[str, str] = field(default_factory=dict)
+    """The pattern of each machine check at the time, by its name."""
+    model: str | None = None
+    notes: tuple[str, ...] = ()
+    """Oddities in the record that its owner should hear of."""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    path: str
+    results: tuple[Result, ...]
+    formats: tuple[str, ...] = ()
+    """The suite formats that this harness runs; empty for any."""
+    model: str | None = None
+    time: str | None = None
+    """In ISO 8601."""
+    status: str | None = None
+    """Anything but a normal end."""
+    has_baseline: bool = True
+    """False for a harness that never runs without the plugin."""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """A result that has been matched to its scenario, from a run file or from the lock."""
+
+    origin: str
+    model: str
+    baseline: Arm | None
+    with_plugin: Arm | None
+    stale: str | None = None
+    """How the scenario has changed since, if it has."""
+    version: str = ""
+    """Equal for two measurements of the same task and rubric."""
+    status: str | None = None
+    other_arms: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    skill_hash: str | None = None
+    """The skill's text when the lock took this measurement."""
+    from_lock: bool = False

@@ -1,0 +1,109 @@
+"""An eval scenario, whatever format it was written in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from pytest_plugin_evals.model.errors import CannotJudge
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.source import Prose
+
+TESSL = "tessl"
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """A JavaScript regular expression that a grader requires to match."""
+
+    expression: Prose
+    flags: str = ""
+    on_trace: bool = False
+    """It searches the whole transcript, in which the text of a loaded skill stands too."""
+
+
+@dataclass(frozen=True, eq=False)
+class Criterion:
+    index: int
+    name: str
+    """What messages and recorded runs call it."""
+    text: Prose | None
+    """What the grader is told. A machine check has none."""
+    weight: float = 1
+    title: Prose | None = None
+    """The name, where the author wrote one."""
+    pattern: Pattern | None = None
+    literal: Prose | None = None
+    """Exact text that a machine check requires."""
+    forbids: bool = False
+    """The format marks it as something that must not happen."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fixture:
+    """An input of the task."""
+
+    name: str
+    """Its path as the agent sees it, such as `inputs/orders.json`."""
+    read: Callable[[], Iterator[Prose]]
+    """Its text, in pieces that end at line ends where they can. A binary or unreadable file gives none."""
+    path: str | None = None
+    """Its file, unless it is written inline."""
+    label: Prose | None = None
+    """Where an inline fixture is named."""
+    extent: tuple[int, int] | None = None
+    """The offsets that it takes up in the task, markers included, if it stands there."""
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    """What a scenario's files hold. A part that cannot be read is None, and `problems` says why."""
+
+    task: Prose | None
+    criteria: tuple[Criterion, ...] | None
+    context: Prose | None = None
+    """Background for the grader."""
+    fixtures: tuple[Fixture, ...] = ()
+    problems: tuple[Finding, ...] = ()
+    negative: bool = False
+    """The format marks it as a test of refusal or silence."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """A task and its criteria. The files are read when first asked for."""
+
+    id: str
+    """Its folder, or `path#case` for a case inside a file."""
+    name: str
+    format: str
+    anchor: str
+    """The file that its node ids start with."""
+    suite: str
+    """The folder that holds it and its neighbours."""
+    load: Callable[[], Content]
+    case: str | None = None
+    """Its id, where one file holds many cases."""
+    data_paths: tuple[str, ...] = ()
+    """Fixtures outside its own folder, in which nothing is taken for a suite, a skill or a test."""
+    skill_hints: tuple[str, ...] = ()
+    """Skills that its files name as the one under test, the surest first."""
+    trigger_set: bool = False
+    """It only lists prompts that should or should not load a skill."""
+
+    @cached_property
+    def content(self) -> Content:
+        return self.load()
+
+    @property
+    def task(self) -> Prose:
+        if self.content.task is None:
+            raise CannotJudge("the task cannot be read; the structure item says why")
+        return self.content.task
+
+    @property
+    def criteria(self) -> tuple[Criterion, ...]:
+        if self.content.criteria is None:
+            raise CannotJudge("the criteria cannot be read; the structure item says why")
+        return self.content.criteria

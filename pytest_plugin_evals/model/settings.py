@@ -1,0 +1,84 @@
+"""What `plugin-evals.yaml` says."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pytest_plugin_evals.model.source import Span
+
+CONFIG_NAME = "plugin-evals.yaml"
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """Something to look for in a recorded trace."""
+
+    kind: str
+    id: str | None
+    options: Mapping[str, Any]
+    """Its other keys, as the config's schema allows them for this kind."""
+    span: Span
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What the config says of one scenario."""
+
+    skill: str | None = None
+    cross_cutting: bool = False
+    negative: bool = False
+    distinct: str | None = None
+    renamed_from: str | None = None
+    checks: tuple[Check, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Waiver:
+    rule: str
+    reason: str
+    span: Span
+    scenario: str | None = None
+    match: str | None = None
+    fingerprint: str | None = None
+
+
+@dataclass(frozen=True)
+class LiftSettings:
+    """In percentage points."""
+
+    min: float = 10
+    floor_model: str | None = None
+    regression_tolerance: float = 10
+    noise: float = 12
+    baseline_arm: str | None = None
+    plugin_arm: str | None = None
+
+
+@dataclass(frozen=True)
+class ActivationSettings:
+    explicit_only: tuple[str, ...] = ()
+    required_ids: tuple[str, ...] = ()
+    markers: Mapping[str, list[str]] = field(default_factory=dict)
+    required_text: Mapping[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    path: str = CONFIG_NAME
+    """The file, or where it would go."""
+    skill_cap: int = 3
+    name_length: int = 40
+    exclude: tuple[str, ...] = ()
+    disable: tuple[str, ...] = ()
+    runs: tuple[str, ...] = ()
+    fixtures: tuple[str, ...] = ()
+    internal_names: tuple[str, ...] = ()
+    lift: LiftSettings = LiftSettings()
+    activation: ActivationSettings = field(default_factory=ActivationSettings)
+    scenarios: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Fields of `Declared`, by a scenario's name, path or glob."""
+    waivers: tuple[Waiver, ...] = ()
+    given: frozenset[str] = frozenset()
+    """The top-level keys that the file sets."""

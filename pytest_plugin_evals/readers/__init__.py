@@ -1,0 +1,1 @@
+"""Files to model, one module for each format."""

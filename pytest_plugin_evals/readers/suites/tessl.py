@@ -1,0 +1,164 @@
+"""Tessl scenarios: a folder with `task.md` and `criteria.json`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from pytest_plugin_evals.model.errors import Unreadable
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.paths import child, is_within, join, name_of, parent
+from pytest_plugin_evals.model.scenario import TESSL, Content, Criterion, Scenario
+from pytest_plugin_evals.model.source import Source
+from pytest_plugin_evals.readers.fixtures import disk_fixtures, inline_fixtures, missing_file
+from pytest_plugin_evals.text.document import Node
+from pytest_plugin_evals.text.json_text import parse_json
+from pytest_plugin_evals.text.schema import violations
+from pytest_plugin_evals.text.tree import Tree
+
+TASK, RUBRIC, SETUP = "task.md", "criteria.json", "scenario.json"
+_NOT_FIXTURES = frozenset({TASK, RUBRIC, SETUP, "capability.txt", "capability.text", "metadata.json"})
+_RUBRIC_SHAPE = (
+    "Tessl refuses to run or publish a rubric of another shape. It reads:\n"
+    '  {"context": "...", "type": "weighted_checklist",\n'
+    '   "checklist": [{"name": "...", "description": "...", "max_score": 10}]}'
+)
+
+
+def read_suite(tree: Tree, folder: str) -> list[Scenario]:
+    listing = tree.listing(folder)
+    present = [name for name in (RUBRIC, TASK) if name in listing.files]
+    if len(present) < 2 and not ((present or listing.problem) and _is_half_a_scenario(tree, folder)):
+        return []
+    declared = _declared_paths(tree, folder) if SETUP in listing.files else []
+    outside = tuple(path for path, _ in declared if not is_within(path, folder) and not is_within(folder, path))
+    anchor = child(folder, present[0] if present else RUBRIC)
+    load = partial(_load, tree, folder, declared, outside)
+    return [Scenario(folder or ".", name_of(folder), TESSL, anchor, parent(folder), load, data_paths=outside)]
+
+
+def _is_half_a_scenario(tree: Tree, folder: str) -> bool:
+    def is_whole(path: str) -> bool:
+        return TASK in tree.listing(path).files and RUBRIC in tree.listing(path).files
+
+    def holds_whole(path: str) -> bool:
+        return any(is_whole(child(path, name)) for name in tree.listing(path).folders)
+
+    # A stray task.md in a folder of scenarios must not hide them, and another format's case is not ours to judge.
+    if not folder or holds_whole(folder) or {"prompt.md", "case.yaml", "evals.json"} & set(tree.listing(folder).files):
+        return False
+    above = parent(folder)
+    return any(name.lower().startswith("eval") for name in above.split("/")) or holds_whole(above)
+
+
+def _declared_paths(tree: Tree, folder: str) -> list[tuple[str, Node]]:
+    try:
+        setup = parse_json(tree.read(child(folder, SETUP)))
+    except Unreadable:
+        return []  # reported when the scenario is loaded
+    named = [*setup["include"].one_or_many(), *(fixture["path"] for _, fixture in setup["fixtures"].items())]
+    scripts = [node for node in setup["setup"].one_or_many() if node.text and len(node.text.split()) == 1]
+    return [(join(folder, node.text), node) for node in (*named, *scripts) if node.text]
+
+
+def _load(tree: Tree, folder: str, declared: list[tuple[str, Node]], outside: tuple[str, ...]) -> Content:
+    listing = tree.listing(folder)
+    if listing.problem:
+        return Content(None, None, problems=(Unreadable(folder, listing.problem).finding(),))
+    problems: list[Finding] = []
+    task_file = _read_required(tree, child(folder, TASK), problems)
+    task = task_file.prose() if task_file else None
+    rubric = _parse(_read_required(tree, child(folder, RUBRIC), problems), problems)
+    if rubric and not _is_plainly_valid(rubric):
+        problems.extend(_schema_problems(rubric))
+    if SETUP in listing.files:
+        _parse(_read_required(tree, child(folder, SETUP), problems), problems)
+    for path, node in declared:
+        if not is_within(path, ""):
+            problems.append(Unreadable(node.source.path, "names a path outside the repository", node.span).finding())
+        elif not tree.exists(path):
+            problems.append(missing_file(node, folder))
+    own = [child(folder, name) for name in (*listing.files, *listing.folders) if name not in _NOT_FIXTURES]
+    shared = [path for path in outside if tree.exists(path)]
+    fixtures = disk_fixtures(tree, [*_without_loops(tree, folder, own), *shared], folder, problems)
+    return Content(
+        task,
+        (_criteria(rubric) or None) if rubric else None,
+        rubric["context"].prose if rubric else None,
+        (*fixtures, *inline_fixtures(task)),
+        tuple(problems),
+    )
+
+
+def _without_loops(tree: Tree, folder: str, paths: list[str]) -> Iterator[str]:
+    links = tree.listing(folder).links
+    for path in paths:
+        target = tree.resolve(path) if name_of(path) in links else None
+        if target is None or not is_within(folder, target):
+            yield path
+
+
+def _read_required(tree: Tree, path: str, problems: list[Finding]) -> Source | None:
+    if not tree.is_file(path) and not tree.is_folder(path):
+        problems.append(
+            Finding(
+                "missing-file",
+                f"{path} is missing, so this is only half a scenario.",
+                path=path,
+                match=name_of(path),
+                help=f"Tessl passes over a folder unless it has both {TASK} and {RUBRIC}. Add the file, "
+                "or list the folder under `exclude:` if it is no scenario.",
+                acceptable=False,
+            )
+        )
+        return None
+    try:
+        source = tree.read(path)
+        if not source.text.strip():
+            raise Unreadable(path, "is empty")
+    except Unreadable as error:
+        problems.append(error.finding())
+        return None
+    return source
+
+
+def _parse(source: Source | None, problems: list[Finding]) -> Node | None:
+    try:
+        return parse_json(source) if source else None
+    except Unreadable as error:
+        problems.append(error.finding())
+        return None
+
+
+def _is_plainly_valid(rubric: Node) -> bool:
+    """Spares most rubrics the schema, whose import alone costs more than checking ten scenarios."""
+    items = list(rubric["checklist"])
+    return (
+        bool(items)
+        and isinstance(rubric["context"].value, str)
+        and rubric["type"].value == "weighted_checklist"
+        and all(item["name"].text and item["description"].text and item["max_score"].number for item in items)
+    )
+
+
+def _schema_problems(rubric: Node) -> Iterator[Finding]:
+    for violation in violations(rubric, "criteria"):
+        match = violation.message
+        yield Finding("rubric-shape", violation.message, spans=(violation.span,), match=match, help=_RUBRIC_SHAPE)
+
+
+def _criteria(rubric: Node) -> tuple[Criterion, ...]:
+    """Home-made shapes fail `structure`, but are read as far as they go so that the other rules can speak."""
+    items = rubric if isinstance(rubric.value, list) else rubric.first("checklist", "criteria", "dimensions")
+    criteria = []
+    for index, item in enumerate(items):
+        text = item.prose or item.first("description", "criterion").prose
+        title = item["name"].prose or (item["criterion"].prose if item["description"].text else None)
+        if text or title:
+            name = title.value if title else item["id"].identifier or f"criterion {index + 1}"
+            weight = item.first("max_score", "weight", "points").number
+            forbids = item["category"].value == "MUST_NOT"
+            criteria.append(
+                Criterion(index, name, text or title, 1 if weight is None else weight, title, forbids=forbids)
+            )
+    return tuple(criteria)

@@ -1,0 +1,1 @@
+"""Bytes to text, and JSON, YAML and Markdown with source positions."""

@@ -1,0 +1,16 @@
+import pytest
+from hypothesis import settings
+
+from kit import Repo
+
+settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.register_profile("long", database=None, deadline=None, max_examples=20_000)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def repo(pytester, monkeypatch):
+    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
+    monkeypatch.setenv("COLUMNS", "200")
+    (pytester.path / ".git").mkdir()
+    return Repo(pytester.path, pytester)
