@@ -1,0 +1,84 @@
+"""Finding a value in a text, whatever its case, line wraps, emphasis and quotes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from pytest_plugin_evals.analysis.bleeds.values import PLACEHOLDER, is_template
+
+_MARKS = "*`\"'“”‘’"
+_DASHES = "–‑−"
+_MARK = f"[{_MARKS}]*"
+_GAP = rf"[{_MARKS}\\]*\s[\s>{_MARKS}\\]*"
+_FILLING = r"(?:<[^<>\n]{1,40}>|\{[^\n]{1,40}?\}|[^\s`\"”]{0,80}\w)"
+_CONTINUED = re.compile(r"\\\n|\n[ \t]*>[> \t]*")
+
+
+def fold(text: str) -> str:
+    """The form in which texts are compared."""
+    # `replace` beats `translate` many times over on text that is not ASCII.
+    text = text.lower()
+    if "\n" in text:
+        text = _CONTINUED.sub(" ", text)
+    for mark in _MARKS:
+        text = text.replace(mark, "")
+    for dash in _DASHES:
+        text = text.replace(dash, "-")
+    return " ".join(text.split())
+
+
+def holds(folded_text: str, folded_value: str) -> bool:
+    """Whether the value stands there whole: `port` is not in "export", nor `--ff` in `--ff-only`."""
+    start = folded_text.find(folded_value) if folded_value else -1
+    while start >= 0:
+        if is_whole(folded_text, start, start + len(folded_value)):
+            return True
+        start = folded_text.find(folded_value, start + 1)
+    return False
+
+
+def is_whole(text: str, start: int, end: int) -> bool:
+    before, after = text[max(0, start - 3) : start][::-1], text[end : end + 3]
+    return not (_runs_on(text[start], before) or _runs_on(text[end - 1], after))
+
+
+def _runs_on(edge: str, beyond: str) -> bool:
+    if edge == "-":
+        return beyond[:1] == "-"
+    if not edge.isalnum():
+        return False
+    if edge.isdigit() and beyond[:1] == "." and beyond[1:2].isdigit():
+        return True
+    # Chinese and Japanese put no spaces between words.
+    letter = beyond.lstrip("_-")[:1] if beyond[:2] != "--" else ""
+    return letter.isalnum() and letter < "\u2e80" and edge < "\u2e80"
+
+
+def fixed_parts(value: str) -> list[str]:
+    """What every text that holds the value, or fills it in, has once it is folded."""
+    parts = PLACEHOLDER.split(value) if is_template(value) else [value]
+    return [folded for part in parts if (folded := fold(part))]
+
+
+def occurrences(text: str, value: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:
+    """Where the value stands, or is filled in. This compiles a pattern, so rule texts out with `fold` first."""
+    parts = PLACEHOLDER.split(value) if is_template(value) else [value]
+    source = _FILLING.join(_loosely(part) for part in parts)
+    if value.endswith(("/*", "-*", "_*", ".*")):
+        source += r"(?:\*|[\w<{][\w<>{}-]*)"
+    if not source:
+        return
+    for found in re.compile(source, re.IGNORECASE).finditer(text, start, len(text) if end is None else end):
+        if found[0] and is_whole(text, *found.span()):
+            yield found.span()
+
+
+def _loosely(part: str) -> str:
+    words = [_MARK.join(map(_either_dash, re.findall(r"\w+|\S", word))) for word in fold(part).split()]
+    before, after = part[:1].isspace(), part[-1:].isspace() and bool(words)
+    return _GAP * before + _GAP.join(words) + _GAP * after
+
+
+def _either_dash(piece: str) -> str:
+    return f"[{_DASHES}-]" if piece == "-" else re.escape(piece)

@@ -1,0 +1,105 @@
+"""Which stretches of a text ask for something, which rule it out, and which only illustrate."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
+
+QUOTED = re.compile(
+    r"""``[^\n]{1,200}?``|`[^`]{1,200}`|"[^"]{1,200}"|“[^“”]{1,200}”"""
+    r"""|(?<![\w'’])['‘](?=\S)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,200}['’](?!\w)"""
+)
+
+_TURN = re.compile(
+    r"""(?P<open>\((?<![\w.]\())|(?P<call>\()|(?P<close>\))
+    |(?P<stop>[.!?;](?=\s|$)|\s[-–—]{1,2}\s|—|\n\s*\n|\n\s*[-*]\s)
+    |(?<![\w./-])(?:
+      (?P<example>e\.g\b\.?|such\ as|for\ (?:example|instance)|examples?:|like(?=\ )|etc\.(?=\ [a-z]))
+     |(?P<filler>i\.e\.|vs\.|not\ only|whether\ or\ not|no\ (?:more|fewer|less|later|longer)\ than|if\ not)
+     |(?P<passive>(?:is|are|was|were|be|been|gets?)\ (?:removed|replaced|absent|avoided|rejected|dropped|omitted|gone)
+        |(?:is|are|was|were|(?:must|should)\b)(?:n['’]t|\ (?:not|never|no\ longer))
+        |(?:does|do)\ not\ (?:appear|occur|remain))
+     |(?P<swap>replac(?:es?|ing)|swaps?|(?:migrat|switch|mov|chang|convert)\w*\ (?:away\ )?from)
+     |(?P<contrast>rather\ than|instead\ of|as\ opposed\ to|without|in\ place\ of)
+     |(?P<denial>not|\w+n['’]t|cannot|never|no|none|nothing|neither|nor|avoid(?:s|ing)?|refrains?|omits?
+        |rejects|refuses|declines|removes|drops|(?:warns|advises|recommends)\ against
+        |(?:fails?|zero|0\ points|score\ 0)\ (?:if|when)|penali[sz]e\w*|deduct)
+     |(?P<resume>but|instead|however|and\ (?=[a-z]+[^\Ws]s\ (?:the|an?|it|`))|in\ favou?r\ of)
+     |(?P<successor>with|by|to|for)
+    )(?![\w/-])""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Stance(Enum):
+    WANTED = "wanted"
+    RULED_OUT = "ruled out"
+    EXAMPLE = "example"
+
+
+class Clause(NamedTuple):
+    start: int
+    end: int
+    stance: Stance
+    aside: bool
+    """It stands in brackets."""
+    sentence: int
+
+
+def unquoted(text: str) -> str:
+    """The text at the same offsets, with what it quotes blanked: a quoted "not" or full stop is no grammar."""
+    return QUOTED.sub(lambda quote: f"`{'x' * (len(quote[0]) - 2)}`", text)
+
+
+def clauses(text: str) -> list[Clause]:
+    return [clause for clause in _Reader().read(unquoted(text)) if clause.end > clause.start]
+
+
+class _Reader:
+    """Walks from one turning word to the next. Brackets keep their own stance, and hand the outer one back."""
+
+    def __init__(self) -> None:
+        self.stance = Stance.WANTED
+        self.outer: list[Stance | None] = []
+        """The stance outside each open bracket, or None for the bracket of a call."""
+        self.sentence = 0
+        self.replacing = False
+        """After "replaces", what follows "with" is wanted again."""
+
+    def read(self, text: str) -> Iterator[Clause]:
+        start = 0
+        for turn in _TURN.finditer(text):
+            before = Clause(start, turn.start(), self.stance, bool(self.outer), self.sentence)
+            kind = turn.lastgroup or ""
+            if self._turn(kind, turn[0]):
+                # In "`eval` is not used", the words that rule it out come last.
+                is_subject = kind == "passive" and before.stance is Stance.WANTED
+                yield before._replace(stance=Stance.RULED_OUT) if is_subject else before
+                start = turn.end()
+        yield Clause(start, len(text), self.stance, bool(self.outer), self.sentence)
+
+    def _turn(self, kind: str, word: str) -> bool:
+        """Whether a new clause starts here."""
+        if kind in ("open", "call"):
+            self.outer.append(self.stance if kind == "open" else None)
+            return kind == "open"
+        if kind == "close":
+            outer = self.outer.pop() if self.outer else None
+            self.stance = outer or self.stance
+            return outer is not None
+        if kind == "stop":
+            self.stance = (self.outer[-1] or self.stance) if self.outer else Stance.WANTED
+            self.sentence += not self.outer
+            self.replacing = False
+        elif kind == "example":
+            self.stance = Stance.EXAMPLE if self.stance is Stance.WANTED else self.stance
+        elif kind in ("passive", "swap", "contrast", "denial"):
+            self.stance = Stance.RULED_OUT
+            self.replacing = kind == "swap" or word.lower().endswith("replaced")
+        elif self.stance is Stance.RULED_OUT and (kind == "resume" or (kind == "successor" and self.replacing)):
+            self.stance, self.replacing = Stance.WANTED, False
+        else:
+            return False
+        return True

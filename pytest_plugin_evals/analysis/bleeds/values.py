@@ -1,0 +1,117 @@
+"""The specific values in a text: flags, commands, templates and names, quoted or not."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from pytest_plugin_evals.analysis.bleeds.stance import QUOTED
+
+
+class Kind(Enum):
+    """Each is worded as a message calls it."""
+
+    FLAG = "flag"
+    COMMAND = "command"
+    PATTERN = "pattern"
+    WORDING = "wording"
+    FILE = "file name"
+    CODE = "name"
+    AMOUNT = "figure"
+    PRODUCT = "tool"
+
+
+class Value(NamedTuple):
+    text: str
+    start: int
+    end: int
+    kind: Kind
+    quoted: bool = False
+
+
+PLACEHOLDER = re.compile(r"<[A-Za-z][\w -]{0,30}>|\$?\{\{? ?[A-Za-z][\w.-]{0,30} ?\}\}?|(?<![A-Za-z])(?:N{3,}|X{3,})\b")
+
+_TOOLS = "git|gh|npm|npx|pnpm|yarn|pip|uv|cargo|docker|kubectl|helm|terraform|mvn|gradle|dotnet|brew|systemctl"
+_BARE = re.compile(
+    rf"""(?<![\w@$/.-])(?:
+      (?P<FLAG>--[A-Za-z][\w-]*(?:=[\w./:-]*\w)?|-[A-Za-z]{{1,2}}\b(?!-))
+     |(?P<COMMAND>(?:{_TOOLS})\ (?!(?:and|or|to|for|is|in|with|as|commands?|history|repo\w*)\b)[a-z][a-z-]+\b)
+     |(?P<AMOUNT>\d+(?:\ ?[-–]\ ?|\ to\ )\d+\ [a-z]{{3,}}|\d+(?:\.\d+)?(?:%|\ ?(?:ms|px|[KMG]i?B)\b)
+        |\d+[ -](?:second|minute|hour|day|character|word|line|time|retrie|attempt|space)s?\b)
+     |(?P<word>[@$/.:]?[A-Za-z_](?:[\w/*=-]|[.:]+(?=[\w*])|<\w+>|\{{\w+\}})*(?:\(\))?)
+    )""",
+    re.VERBOSE,
+)
+_FILE = re.compile(
+    r"[\w./*@~{}<>-]*(?:/|\.(?:mdx?|txt|jsonl?|ya?ml|toml|xml|html?|s?css|csv|tsv|log|pdf|png|svg|docx|xlsx|pptx|ini|cfg"
+    r"|conf|env|lock|sql|py|[cm]?[jt]sx?|rb|go|rs|java|kts?|swift|cs|cpp|[ch]|php|exs?|sh|ps1|tf|vue|properties))"
+    r"|[\w.-]+(?:/[\w.-]+){2,}|(?:Docker|Make|Gem|Jenkins)file|README|CHANGELOG"
+)
+_CODE = re.compile(r"^[@$/:.]\w|\w_\w|^[a-z]+[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z]|\w\w\.[A-Za-z]\w|\w::\w|\w=\w|\(\)$")
+_CAMEL = re.compile(r"[A-Z][a-z\d]+[A-Z][a-z]{2,}")
+_GLOB = re.compile(r"[\w./-]\*|\*[\w./-]")
+_SENTENCE_START = re.compile(r"(?:^|[.!?:;—(\n*-])\s*$")
+_LONGEST = 120
+
+
+def values_in(text: str) -> Iterator[Value]:
+    """In the order in which they stand."""
+    position = 0
+    for quote in QUOTED.finditer(text):
+        yield from _bare(text, position, quote.start())
+        position = quote.end()
+        inner = quote[0].strip("`") if quote[0][0] == "`" else quote[0][1:-1]
+        value = inner.strip() if quote[0][0] == "`" else inner.strip("` ").rstrip(",.")
+        if 1 < len(value) <= _LONGEST and any(map(str.isalnum, value)):
+            start = text.index(value, quote.start())
+            yield Value(value, start, start + len(value), _quoted_kind(value, quote[0][0] == "`"), quoted=True)
+    yield from _bare(text, position, len(text))
+
+
+def _quoted_kind(value: str, as_code: bool) -> Kind:
+    if value[0] == "-" and value.lstrip("-")[:1].isalpha():
+        return Kind.FLAG
+    if is_template(value) or (" " not in value and _GLOB.search(value)):
+        return Kind.PATTERN
+    if _FILE.fullmatch(value):
+        return Kind.FILE
+    if " " not in value:
+        return Kind.CODE if as_code or _CODE.search(value) else Kind.WORDING
+    return Kind.COMMAND if as_code and re.match(r"[a-z./][\w./-]* [\w./-]", value) else Kind.WORDING
+
+
+def is_template(value: str) -> bool:
+    """A lone `<nav>` is a tag, and `List<String>` a type."""
+    fixed = PLACEHOLDER.sub("", value)
+    return fixed != value and sum(map(str.isalnum, fixed)) >= 2 and not re.search(r"</|[a-z]<[A-Z]", value)
+
+
+def _bare(text: str, start: int, end: int) -> Iterator[Value]:
+    for found in _BARE.finditer(text, start, end):
+        word = found[0]
+        if word.isalpha() and word.islower():
+            continue
+        if word.endswith("*") and not word.rstrip("*").endswith(("/", "-", "_", ".")):
+            word = word.rstrip("*")  # the end of emphasis
+        kind = _word_kind(word, text, found.start()) if found["word"] else Kind[found.lastgroup or ""]
+        if kind and len(word) <= _LONGEST:
+            yield Value(word, found.start(), found.start() + len(word), kind)
+
+
+def _word_kind(word: str, text: str, start: int) -> Kind | None:
+    if len(word) > _LONGEST:
+        return None
+    if is_template(word) or _GLOB.search(word):
+        return Kind.PATTERN
+    if _FILE.fullmatch(word) and ("." in word or word.count("/") != 2):
+        return Kind.PRODUCT if re.fullmatch(r"[A-Z][a-z]+\.js", word) else Kind.FILE
+    if _CODE.search(word):
+        return Kind.CODE
+    if _CAMEL.match(word):
+        # GitHub and JavaScript are spelt like classes.
+        return Kind.PRODUCT if word.endswith(("Hub", "Lab", "Script", "Tube")) else Kind.CODE
+    if word[0].isupper() and len(word) > 2 and not _SENTENCE_START.search(text[max(0, start - 4) : start]):
+        return Kind.PRODUCT
+    return None
