@@ -1,0 +1,28 @@
+"""Credentials and personal data in text.
+
+Each detector goes from cheap to dear: a keyword, a pattern, then a judgement of whether the value is made up.
+"""
+
+from __future__ import annotations
+
+from pytest_plugin_evals.analysis.live_data import assignments, people, systems, tokens
+from pytest_plugin_evals.analysis.live_data.detector import Detector, LiveData, detect
+
+__all__ = ["LiveData", "find_live_data", "is_literal_credential"]
+
+# Where two find the same text and are equally sure, the earlier one names it.
+_CREDENTIALS: tuple[Detector, ...] = (*tokens.DETECTORS, *assignments.DETECTORS)
+_EVERYTHING = (*_CREDENTIALS, *people.DETECTORS, *systems.DETECTORS)
+
+
+def find_live_data(text: str) -> list[LiveData]:
+    """The sensitive stretches of a text, in order and never overlapping. Takes linear time on any input."""
+    return detect(text, _EVERYTHING)
+
+
+def is_literal_credential(key: str, value: str) -> bool:
+    """Whether a setting holds a credential itself, rather than a reference to one or a placeholder.
+
+    `key` is the name of a variable or a header, or the argument before this one.
+    """
+    return bool(detect(f'"{key}": "{value}"', _CREDENTIALS))

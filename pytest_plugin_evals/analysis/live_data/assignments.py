@@ -1,0 +1,130 @@
+"""Credentials that are known by where they stand: in a URL, in a header, or under a telling name."""
+
+from __future__ import annotations
+
+import re
+
+from pytest_plugin_evals.analysis.live_data.detector import Detector, LiveData, text_before
+from pytest_plugin_evals.analysis.live_data.made_up import (
+    is_made_up_name,
+    is_placeholder,
+    is_stock_password,
+    is_typed_in_order,
+    looks_random,
+)
+
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+_NAME_WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
+_SECRET_WORD = r"(?:token|secret|password|passwd|passphrase|credential|authorization)s?$|^(?:pass|pwd|auth|pat)$"
+_SECRET_KEY = (
+    r"(?:api|access|secret|private|signing|encryption|master|licen[cs]e|app|application|auth|service|role|account|"
+    r"subscription|client|admin|deploy|write|ingest) ?key"
+)
+# Names that hold a secret's name or place, or a key or token that opens nothing.
+_HARMLESS = re.compile(
+    r"\b(?:id|ids|name|url|uri|path|file|dir|arn|ref|hash|digest|sha|type|endpoint|header|env|var|prefix|version|"
+    r"public|publishable|pub|site|page|next|sync|continuation|cursor|csrf|xsrf|idempotency|cache|partition|sort|"
+    r"primary|foreign|object|routing|project|issue|gpg|fingerprint|address|contract|encrypted|hashed|expires)\b"
+)
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_QUOTE = r"""(?:\\?["'`])"""
+_VALUE = (
+    rf"""(?:(?P<quote>{_QUOTE})(?P<quoted>[^\s"'`\\]{{8,}})|(?P<bare>[^\s"'`\\,;&<>(){{}}\[\]=]{{8,}}[=(\[]{{0,2}}))"""
+)
+_ASSIGNED = (
+    rf"s?(?:[_-][a-z0-9]{{1,12}}){{0,2}}(?P<link>(?:{_QUOTE}|\*\*)?\]? {{0,20}}(?::=|=>|[:=])(?:\*\*)?[ \t]{{0,20}}|"
+    rf"""["'],\s{{0,40}}| (?:is )?){_VALUE}"""
+)
+
+
+def _names_a_secret(name: str) -> bool:
+    words = [word.lower() for word in re.findall(_NAME_WORD, name)]
+    if _HARMLESS.search(" ".join(words[-3:])):
+        return False
+    return (
+        any(re.search(_SECRET_WORD, word) for word in words)
+        or bool(re.search(_SECRET_KEY, " ".join(words)))
+        or name.endswith("_KEY")
+    )
+
+
+def _could_be_chosen(value: str) -> bool:
+    """Whether a person may really use it as a password, though no generator made it."""
+    if is_stock_password(value) or is_typed_in_order(value) or re.search(r"[/:]|\.\w|[-_].*[-_]", value[:80]):
+        return False
+    return any(map(str.isdigit, value[:80])) and any(map(str.isalpha, value[:80]))
+
+
+def _is_generated_uuid(value: str) -> bool:
+    return bool(re.fullmatch(_UUID, value)) and looks_random(value.replace("-", "")) and "e29b-41d4" not in value
+
+
+def _assigned(match: re.Match[str], text: str) -> LiveData | None:
+    start, end = match.span("quoted" if match["quote"] else "bare")
+    value = text[start:end] if match["quote"] else text[start:end].rstrip(".")
+    if (not match["quote"] and value.endswith(("(", "["))) or is_placeholder(text[start:end]):
+        return None
+    before = text_before(text, match.start("link"), 60)
+    name = before[len(before.rstrip(_NAME_CHARACTERS)) :]
+    # With no `=` or `:`, only a flag or the words "is" tie a value to the name.
+    is_tied = match["link"].strip() not in ("", '",', "',") or name.startswith("--")
+    if not is_tied or not _names_a_secret(name):
+        return None
+    if looks_random(value) or _is_generated_uuid(value):
+        return LiveData(start, start + len(value), "secret value", sure=True)
+    is_literal = match["quote"] or name.isupper() or name.startswith("--")
+    if is_literal and _could_be_chosen(value):
+        return LiveData(start, start + len(value), "secret value", sure=False)
+    return None
+
+
+def _in_header(match: re.Match[str], text: str) -> LiveData | None:
+    start, end = match.span("value")
+    value = text[start:end]
+    # A web token is judged by its shape, and the rest is the example in the RFC for Basic.
+    if is_placeholder(value) or value.startswith(("eyJ", "QWxhZGRpbjpvcGVu", "dXNlcjpwYXNz", "dXNlcm5hbWU6")):
+        return None
+    value = value.rstrip(".")
+    sure = looks_random(value) or _is_generated_uuid(value)
+    if sure or (match[0].startswith("bearer") and _could_be_chosen(value)):
+        return LiveData(start, start + len(value), "authorization value", sure)
+    return None
+
+
+def _in_url(match: re.Match[str], text: str) -> LiveData | None:
+    password, host = match["password"], match["host"]
+    if is_placeholder(password) or password == match["user"]:
+        return None
+    if looks_random(password):
+        return LiveData(*match.span("password"), "password in a URL", sure=True)
+    is_nowhere = "." not in host or host.startswith(("127.", "0.")) or is_made_up_name(host)
+    if is_nowhere or is_stock_password(password) or len(password) < 4:
+        return None
+    return LiveData(*match.span("password"), "password in a URL", sure=len(password) >= 8)
+
+
+DETECTORS = (
+    Detector(
+        "@",
+        r"""://(?P<user>[^\s:/"'`]{0,64}):(?P<password>[^\s/"'`]{1,128})@(?P<host>[\w.-]{0,253})""",
+        _in_url,
+    ),
+    *(
+        Detector(scheme, rf"{scheme}(?P<value>[\w.~+/-]{{8,}}={{0,2}})", _in_header, any_case=True)
+        for scheme in ("bearer ", "basic ")
+    ),
+    Detector("authorization", r"""authorization["']?: ?["']?[\w-]{3,12} (?P<value>[\w.~+/-]{8,})""", _in_header, True),
+    *(
+        Detector(keyword, keyword + ending + _ASSIGNED, _assigned, any_case=True)
+        for keyword, ending in [
+            ("key", ""),
+            ("token", ""),
+            ("secret", ""),
+            ("pass", "(?:word|wd|phrase)?"),
+            ("pwd", ""),
+            ("credential", ""),
+            ("auth", "(?:orization)?"),
+            ("_pat", ""),
+        ]
+    ),
+)

@@ -1,0 +1,120 @@
+"""Data about a person: mail addresses, phone numbers, home folders and calendar attendees."""
+
+from __future__ import annotations
+
+import re
+import string
+
+from pytest_plugin_evals.analysis.live_data.detector import Detector, LiveData, text_before
+from pytest_plugin_evals.analysis.live_data.made_up import is_made_up_name, is_placeholder, is_typed_in_order
+
+_MAILBOX_CHARACTERS = string.ascii_letters + string.digits + "._%+-"
+_MAIL_PROVIDER = (
+    r"(?:gmail|googlemail|yahoo|ymail|hotmail|outlook|live|msn|icloud|aol|proton|protonmail|gmx|yandex|fastmail|zoho|"
+    r"tutanota|naver|comcast|t-online)\.(?:com?\.)?[a-z]{2,3}|(?:me|mac|qq|163|126|hey)\.com|pm\.me|web\.de|mail\.ru"
+)
+# Two letters are a country, unless they end a file's name, as in `icon@2x.js`.
+_TOP_LEVEL = r"com|org|net|edu|gov|info|biz|dev|app|tech|cloud|(?!js|ts|py|md|sh|rb|rs|cs|kt|go|ex|gz|tf)[a-z]{2}"
+_NOBODY = re.compile(
+    r"[a-z]|j?(?:doe|smith)|(?:john|jane|joe|alice|bob|carol|charlie|dave|eve|mallory|doe|smith|foo|bar|baz|abc|xyz|"
+    r"me|you|my|name|first|last|some|one|body|new|user|test|tester|demo|person|customer|attacker|victim|e?mail|"
+    r"address){1,3}"
+)
+_ROLE = re.compile(
+    r"(?:^|[._+-])(?:git|no-?reply|do-?not-?reply|admin|root|support|help|info|hello|contact|sales|billing|security|"
+    r"privacy|legal|abuse|postmaster|team|ops|dev|devops|sre|oncall|platform|engineering|alerts?|notifications?|bot|ci|"
+    r"actions?|deploy|service|orders|press|hr|jobs|feedback|review|ubuntu|ec2-user)(?:$|[._+-])"
+)
+_SHARED_ACCOUNT = (
+    r"app(?:user)?|runner|node|vscode|shared|public|default|linuxbrew|jenkins|vagrant|agent|claude|developer|"
+    r"nonroot|www|docker|gradle|circleci|jovyan|build(?:er)?|project|work(?:er|space)?|coder|sandbox|guest|index"
+)
+# Ranges that the United States and Britain keep for fiction, and free lines, which are nobody's own.
+_FICTIONAL_NUMBER = r"1?(?:\d{3})?555\d{4,7}|1?8(?:00|88|77|66)\d{7}|440?(?:7700900|2079460|1632960)\d{3}"
+
+
+def _is_nobody(name: str) -> bool:
+    words = re.findall("[a-z]+", name.lower())
+    return is_placeholder(name) or (all(map(_NOBODY.fullmatch, words)) and sum(map(str.isdigit, name)) < 5)
+
+
+def _address(match: re.Match[str], text: str) -> LiveData | None:
+    domain = match["domain"]
+    before = text_before(text, match.start(), 64)
+    lead = before.rstrip(_MAILBOX_CHARACTERS)
+    mailbox = before[len(lead) + lead.endswith("\\") :].lstrip("._%+-")
+    is_login = re.search(r"://(?:[^\s/]*:)?$|\$$|\b(?:ssh|scp|sftp) (?:-\S+ )*$", lead) or match["path"]
+    if not mailbox or _is_nobody(mailbox):
+        return None
+    sure = bool(re.fullmatch(_MAIL_PROVIDER, domain))
+    if not sure and (is_login or is_made_up_name(domain) or _ROLE.search(mailbox.lower()) or _is_robot(domain)):
+        return None
+    kind = "personal mail address" if sure else "mail address"
+    return LiveData(match.start() - len(mailbox), match.end("domain"), kind, sure)
+
+
+def _is_robot(domain: str) -> bool:
+    return domain.endswith(("gserviceaccount.com", "noreply.github.com", "sentry.io", "calendar.google.com"))
+
+
+def _phone(start: int, end: int, text: str) -> LiveData | None:
+    digits = re.sub(r"\D", "", text[start:end])
+    is_invented = re.fullmatch(_FICTIONAL_NUMBER, digits) or "123456" in digits or len(set(digits[-7:])) < 3
+    if is_invented or is_typed_in_order(digits[-8:]) or not 10 <= len(digits) <= 15:
+        return None
+    return LiveData(start, end, "phone number", sure=False)
+
+
+def _international_phone(match: re.Match[str], text: str) -> LiveData | None:
+    return _phone(*match.span(), text)
+
+
+def _american_phone(match: re.Match[str], text: str) -> LiveData | None:
+    return _phone(match.start() - (9 if match["bracketed"] is not None else 7), match.end(), text)
+
+
+def _home_folder(match: re.Match[str], text: str) -> LiveData | None:
+    name = match["name"]
+    if _is_nobody(name) or _ROLE.search(name.lower()) or re.fullmatch(_SHARED_ACCOUNT, name.lower()):
+        return None
+    return LiveData(*match.span("name"), "home folder", sure=False)
+
+
+def _attendee(match: re.Match[str], text: str) -> LiveData | None:
+    if is_made_up_name(match["domain"]):
+        return None
+    name = re.search(r'CN="?([^";:]+)', match[0])
+    start, end = name.span(1) if name else (match.start("address") - match.start(), len(match[0]))
+    return LiveData(match.start() + start, match.start() + end, "calendar attendee", sure=False)
+
+
+_ACCOUNT = r"(?P<name>[A-Za-z][\w.-]{1,31})"
+DETECTORS = (
+    Detector(
+        "attendee",
+        r"ATTENDEE(?<![^\n]ATTENDEE)[;:](?:[^\n]|\n ){0,300}?(?i:mailto):"
+        r"(?P<address>[\w.+-]{1,64}@(?P<domain>[\w.-]{1,253}))",
+        _attendee,
+    ),
+    Detector(
+        "@",
+        rf"@(?<=\w@)(?!example\.)(?P<domain>(?:[a-z0-9-]{{1,63}}\.){{1,5}}(?:{_TOP_LEVEL}))"
+        r"(?![\w(-]|\.\w)(?P<path>:[\w~/])?",
+        _address,
+        any_case=True,
+    ),
+    Detector(
+        "+",
+        r"\+(?=[1-9])(?<![\w+)]\+)(?:\d{10,14}|\d{1,3}(?:[ -]\(?\d{1,8}\)?){2,5})(?![\w:]|[.-]\d)",
+        _international_phone,
+    ),
+    Detector(
+        "-",
+        r"-\d{4}(?![\w-])(?:(?<=\([2-9]\d\d\) [2-9]\d\d-\d{4})(?P<bracketed>)|"
+        r"(?<=[2-9]\d\d-[2-9]\d\d-\d{4})(?<![\w/#-].{12}))",
+        _american_phone,
+    ),
+    Detector("/users/", rf"/Users/(?<![\w.}}]/Users/){_ACCOUNT}", _home_folder),
+    Detector("/home/", rf"/home/(?<![\w.}}@~]/home/){_ACCOUNT}(?=/)", _home_folder),
+    Detector("\\users\\", rf":\\{{1,2}}Users\\{{1,2}}{_ACCOUNT}", _home_folder),
+)
