@@ -1,0 +1,30 @@
+"""Workflows refer to each other, so they share one parse of each file."""
+
+from __future__ import annotations
+
+from pytest_plugin_evals.model.errors import Unreadable
+from pytest_plugin_evals.text.document import Node
+from pytest_plugin_evals.text.tree import Tree
+
+
+class Documents:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._parsed: dict[str, Node] = {}
+
+    def read(self, path: str) -> Node:
+        """Raises `Unreadable`."""
+        from pytest_plugin_evals.text.yaml_text import parse_yaml
+
+        if path not in self._parsed:
+            document = parse_yaml(self.tree.read(path))
+            if not isinstance(document.value, dict | None):
+                raise Unreadable(path, "is not a workflow: its top level is not a mapping")
+            self._parsed[path] = document
+        return self._parsed[path]
+
+    def get(self, path: str) -> Node | None:
+        try:
+            return self.read(path)
+        except Unreadable:
+            return None

@@ -1,0 +1,169 @@
+"""CI leaves the evals to the publish, and lets a failed publish show.
+
+Tessl runs a plugin's eval suite when the plugin is published, and a regression blocks the publish. That run is the
+one that counts. A second run on each push, pull request or schedule pays for every scenario again, and its scores can
+disagree with those on record. A publish whose failure is hidden leaves CI green while the release is blocked.
+
+| Code | Level | Meaning |
+|---|---|---|
+| `recurring-eval` | error | A step runs `tessl eval run` or `tesslio/skill-eval` on a push, pull request or schedule |
+| `manual-eval` | advice | Such a step runs only on other events, such as `workflow_dispatch` or `when: manual` |
+| `rig-eval` | advice | Such a step is in a repository with no plugin, which is taken for a separate measurement rig |
+| `hidden-publish` | error | `continue-on-error`, `allow_failure` or `\\|\\| true` hides the failure of a publish |
+| `tolerated-publish` | advice | The same, but it depends on an expression or exit code, or a later step deals with it |
+
+A publish is `tessl plugin publish` (or `tile`, or `skill`) without `--dry-run`, `tesslio/patch-version-publish` or
+`tesslio/publish`. `|| :`, `|| exit 0` and `|| echo ...` count as `|| true`. Comments and `echo` run nothing.
+
+## Limits
+
+- GitHub's `if:` and `needs:`, and GitLab's `rules:`, `only:`, `except:` and `when:`, are judged by the event alone. A
+  step that also depends on a label or a commit message counts as running on its event.
+- Reusable workflows, composite actions and GitLab includes are followed within the repository. Scripts, Makefiles
+  and package scripts that a step calls are not read.
+- A failure that is lost to `set +e` or to a pipe is not reported.
+- A workflow that cannot be parsed is skipped, with the reason.
+
+## Bad
+
+```yaml .github/workflows/release.yml
+on: push
+jobs:
+  release:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: tessl eval run .
+      - run: tessl plugin publish || true
+```
+
+## Good
+
+```yaml .github/workflows/release.yml
+on: push
+jobs:
+  release:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: tessl plugin publish
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.rule import Repository, Rule
+from pytest_plugin_evals.model.source import Span
+from pytest_plugin_evals.model.workflow import Step, Workflow
+from pytest_plugin_evals.text import shell
+
+_EVALS = ("tessl eval run", "tesslio/skill-eval")
+_PUBLISHES = (
+    *("tessl plugin publish", "tessl tile publish", "tessl skill publish"),
+    *("tesslio/patch-version-publish", "tesslio/publish"),
+)
+_PUBLISH_RUNS_THEM = "Tessl runs the suite when the plugin is published, and that run is the one on record."
+_BLOCKED_UNSEEN = (
+    "An eval regression blocks the publish. If that failure is hidden, CI is green and nothing is released."
+)
+
+
+class _Use(NamedTuple):
+    """A command or an action in a step."""
+
+    name: str
+    span: Span
+    fallbacks: tuple[tuple[shell.Command, ...], ...] = ()
+
+
+def check(workflow: Workflow, repo: Repository) -> Iterator[Finding]:
+    for step in workflow.steps:
+        if not step.triggers:
+            continue
+        for use in _uses(step, _EVALS):
+            yield _eval_run(step, use, has_plugin=bool(repo.layout.plugins))
+        for use in _uses(step, _PUBLISHES):
+            yield from _hidden_failures(step, use)
+
+
+def _uses(step: Step, names: tuple[str, ...]) -> Iterator[_Use]:
+    if step.action and (action := step.action.value.partition("@")[0].strip().lower()) in names:
+        yield _Use(action, step.action.whole())
+    if step.script and "tessl" in step.script.value:
+        for command in shell.commands(step.script.value):
+            for name in names:
+                if " " in name and command.runs(name.split()) and not {"--dry-run", "-h"} & set(command.words):
+                    yield _Use(name, step.script.span(command.start, command.end), command.fallbacks)
+
+
+def _eval_run(step: Step, use: _Use, *, has_plugin: bool) -> Finding:
+    recurring = [trigger for trigger in step.triggers if trigger.recurring]
+    events = ", ".join(dict.fromkeys(f"`{trigger.event}`" for trigger in recurring or step.triggers))
+    finding = Finding(
+        "recurring-eval",
+        f"The job `{step.job}` runs the evals with `{use.name}` on {events}.",
+        spans=(use.span, *(trigger.span for trigger in recurring[:1] if trigger.span)),
+        match=f"{step.job}: {use.name}",
+        help=f"{_PUBLISH_RUNS_THEM} Another in CI pays for each scenario again, and may disagree with it. "
+        "Remove the step, or let it run only when someone starts it.",
+    )
+    if not has_plugin:
+        why = "This repository holds no plugin, so it is taken for a separate measurement rig, which may run evals."
+        return replace(finding, code="rig-eval", level="advice", help=why)
+    if not recurring:
+        why = f"{_PUBLISH_RUNS_THEM} A run on request is fine for debugging; do not let it stand in for that one."
+        return replace(finding, code="manual-eval", level="advice", help=why)
+    return finding
+
+
+def _hidden_failures(step: Step, use: _Use) -> Iterator[Finding]:
+    def hidden(by: str, *spans: Span) -> Finding:
+        return Finding(
+            "hidden-publish",
+            f"In the job `{step.job}`, `{by}` hides a failure of `{use.name}`.",
+            spans=spans,
+            match=f"{step.job}: {use.name}: {by}",
+            help=f"{_BLOCKED_UNSEEN} Remove `{by}`, and fix the regression or the scenario when it fails.",
+        )
+
+    if fallback := next((commands for commands in use.fallbacks if _swallows(commands)), None):
+        last = fallback[-1].words
+        yield hidden(f"|| {'exit 0' if last[0] == 'exit' else last[0]}", use.span)
+    if not step.tolerances:
+        return
+    tolerance = max(step.tolerances, key=lambda each: each.certain)
+    finding = hidden(tolerance.key, tolerance.span, use.span)
+    if tolerance.certain and not any(map(_takes_up_failure, step.followers)):
+        yield finding
+    else:
+        yield replace(
+            finding,
+            code="tolerated-publish",
+            level="advice",
+            message=f"In the job `{step.job}`, `{tolerance.key}` may hide a failure of `{use.name}`.",
+            help=f"{_BLOCKED_UNSEEN} Make sure that a failed publish always fails the run.",
+        )
+
+
+def _swallows(fallback: tuple[shell.Command, ...]) -> bool:
+    """Whether it succeeds, and keeps no note of the failure for later."""
+    return bool(fallback) and all(
+        not command.redirected
+        and (command.programs & {"true", ":", "echo", "printf"} or command.words == ("exit", "0"))
+        for command in fallback
+    )
+
+
+def _takes_up_failure(follower: Step) -> bool:
+    """Whether it can fail the run, or publishes again."""
+    commands = shell.commands(follower.script.value) if follower.script else []
+    fails = any(command.words[0] in ("exit", "false") and command.words[1:] != ("0",) for command in commands)
+    return not follower.tolerances and (fails or any(_uses(follower, _PUBLISHES)))
+
+
+RULE = Rule("persistence", check, subject=Workflow)

@@ -1,0 +1,6 @@
+"""Which commands a shell script runs, read without running it. Any text is accepted, in linear time."""
+
+from pytest_plugin_evals.text.shell.command import Command, Flow
+from pytest_plugin_evals.text.shell.grammar import commands
+
+__all__ = ["Command", "Flow", "commands"]
