@@ -1,23 +1,46 @@
-"""What a task gives away of the things that its criteria reward."""
+"""What a task gives away of the things that its criteria reward.
+
+`task` and `demands` take the two texts apart. Three searches then hold one against the other: `graders` runs
+machine checks on the task, `literals` looks for exact values, and `echoes` for sentences that a criterion repeats.
+`inputs` and `examples` look beyond the task, at its fixtures.
+"""
 
 from __future__ import annotations
 
-from pytest_plugin_evals.analysis.bleeds.bleed import Bleed
-from pytest_plugin_evals.analysis.bleeds.demands import rewarded_values
-from pytest_plugin_evals.analysis.bleeds.matching import occurrences
-from pytest_plugin_evals.analysis.bleeds.values import Kind
+from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form
+from pytest_plugin_evals.analysis.bleeds.demands import Demand
+from pytest_plugin_evals.analysis.bleeds.echoes import Echo, echoes
+from pytest_plugin_evals.analysis.bleeds.excerpts import echo_bleed
+from pytest_plugin_evals.analysis.bleeds.graders import grader_bleed
+from pytest_plugin_evals.analysis.bleeds.literals import Strength, literals
+from pytest_plugin_evals.analysis.bleeds.reading import reading_of
+from pytest_plugin_evals.analysis.bleeds.signs import FITTED, Model
+from pytest_plugin_evals.analysis.bleeds.task import Task
 from pytest_plugin_evals.model.scenario import Scenario
 
-__all__ = ["Bleed", "task_bleeds"]
+__all__ = ["Bleed", "Form", "task_bleeds"]
 
 
-def task_bleeds(scenario: Scenario) -> tuple[Bleed, ...]:
-    task, bleeds = scenario.task, []
-    for criterion in scenario.criteria:
-        if criterion.text and not criterion.forbids:
-            for value in rewarded_values(criterion.text.value):
-                if value.kind in (Kind.FLAG, Kind.PATTERN) and (at := next(occurrences(task.value, value.text), None)):
-                    spans = task.span(*at), criterion.text.span(value.start, value.end)
-                    bleeds.append(Bleed(criterion, value.text, *spans, sure=True))
-                    break
-    return tuple(bleeds)
+def task_bleeds(scenario: Scenario, model: Model = FITTED) -> tuple[Bleed, ...]:
+    """In the order of the criteria. Raises `CannotJudge` if the task or the criteria cannot be read."""
+    if scenario.trigger_set:
+        return ()
+    task, demands = reading_of(scenario)
+    found = {criterion: [bleed] for criterion in scenario.criteria if (bleed := grader_bleed(task, criterion))}
+    closest = {echo.demand: echo for echo in echoes(task, demands)}
+    for demand in demands:
+        if not demand.criterion.pattern and not demand.criterion.literal:
+            found[demand.criterion] = _prose_bleeds(task, demand, closest.get(demand), model)
+    return tuple(bleed for criterion in scenario.criteria for bleed in found.get(criterion, ()))
+
+
+def _prose_bleeds(task: Task, demand: Demand, echo: Echo | None, model: Model) -> list[Bleed]:
+    """Every value that is surely given away, since each needs its own edit or waiver; else the best evidence."""
+    values = list(literals(task, demand))
+    if given := [literal.bleed(task, sure=True) for literal in values if literal.strength is Strength.SURE]:
+        return given
+    if echo and echo.is_likely(model):
+        sure = echo.is_sure(model)
+        named = next((literal for literal in values if literal.sentence is echo.sentence), None)
+        return [named.bleed(task, sure=sure) if named else echo_bleed(task, echo, sure=sure)]
+    return [literal.bleed(task, sure=False) for literal in values if literal.strength is Strength.LIKELY][:1]

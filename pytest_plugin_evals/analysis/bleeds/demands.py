@@ -2,20 +2,64 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 
 from pytest_plugin_evals.analysis.bleeds.stance import Clause, Stance, clauses
 from pytest_plugin_evals.analysis.bleeds.values import Value, values_in
+from pytest_plugin_evals.analysis.bleeds.words import terms
+from pytest_plugin_evals.model.scenario import Criterion
+from pytest_plugin_evals.model.source import Prose
 
-
-def placed_values(text: str, parts: list[Clause]) -> Iterator[tuple[Value, Clause]]:
-    starts = [clause.start for clause in parts]
-    for value in values_in(text):
-        index = bisect_right(starts, value.start) - 1
-        if index >= 0 and value.start < parts[index].end:
-            yield value, parts[index]
+# A grader's brief that runs on for pages has said what it rewards long before this.
+_LONGEST = 4000
+_NUMBERED_NAME = re.compile(r"[a-z]*[ _-]?\d+", re.IGNORECASE)
+_GIST_TERMS = 6
 
 
 def rewarded_values(text: str) -> list[Value]:
-    return [value for value, clause in placed_values(text, clauses(text)) if clause.stance is Stance.WANTED]
+    return [value for value, _ in _rewarded(text, clauses(text))]
+
+
+def _rewarded(text: str, parts: list[Clause]) -> Iterator[tuple[Value, Clause]]:
+    starts = [clause.start for clause in parts]
+    for value in values_in(text):
+        index = bisect_right(starts, value.start) - 1
+        if index >= 0 and value.start < parts[index].end and parts[index].stance is Stance.WANTED:
+            yield value, parts[index]
+
+
+class Demand:
+    """A criterion's prose, taken apart."""
+
+    def __init__(self, criterion: Criterion, prose: Prose) -> None:
+        self.criterion = criterion
+        self.prose = prose
+        self.text = text = prose.value[:_LONGEST]
+        parts = clauses(text)
+        rewarded = [] if criterion.forbids else list(_rewarded(text, parts))
+        self.values = [value for value, _ in rewarded]
+        self.leading_values = [value for value, clause in rewarded if not clause.sentence and not clause.aside]
+        """Those of its first sentence, outside brackets."""
+        self.terms: list[str] = []
+        wanted: list[str] = []
+        ruled_out: list[str] = []
+        for clause in parts:
+            found = terms(text[clause.start : clause.end])
+            self.terms += found
+            if not clause.sentence and not clause.aside and clause.stance is not Stance.EXAMPLE:
+                (wanted if clause.stance is Stance.WANTED else ruled_out).extend(found)
+        names_a_value = any(value.kind.is_exact for value in self.leading_values)
+        self.prohibits = criterion.forbids or (len(wanted) <= 2 and len(ruled_out) > len(wanted) and not names_a_value)
+        """Its points are earned by leaving something undone."""
+        point = wanted + ruled_out if self.prohibits else wanted
+        self.point = frozenset(point)
+        """The terms of its first sentence that earn the points."""
+        name = criterion.title.value[:_LONGEST] if criterion.title else ""
+        title = [] if _NUMBERED_NAME.fullmatch(name) else terms(name)
+        self.gist = frozenset(title or point[:_GIST_TERMS])
+        """The author's own summary, or failing that, how it begins."""
+        self.vocabulary = frozenset((*self.terms, *title))
+        self.pairs = frozenset((*pairwise(self.terms), *pairwise(title)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from pytest_plugin_evals.analysis.bleeds.values import PLACEHOLDER, is_template
 
@@ -12,6 +13,8 @@ _DASHES = "–‑−"
 _MARK = f"[{_MARKS}]*"
 _GAP = rf"[{_MARKS}\\]*\s[\s>{_MARKS}\\]*"
 _FILLING = r"(?:<[^<>\n]{1,40}>|\{[^\n]{1,40}?\}|[^\s`\"”]{0,80}\w)"
+_WORD = re.compile(r"\w+")
+_MOST_TRIES = 1000
 _CONTINUED = re.compile(r"\\\n|\n[ \t]*>[> \t]*")
 
 
@@ -61,15 +64,20 @@ def fixed_parts(value: str) -> list[str]:
     return [folded for part in parts if (folded := fold(part))]
 
 
-def occurrences(text: str, value: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:
-    """Where the value stands, or is filled in. This compiles a pattern, so rule texts out with `fold` first."""
+def may_hold(lowered_text: str, value: str) -> bool:
+    """A quick first test for a text that is too large to fold."""
+    return all(word in lowered_text for word in _WORD.findall(PLACEHOLDER.sub(" ", value).lower()))
+
+
+def occurrences(text: str, value: str) -> Iterator[tuple[int, int]]:
+    """Where the value stands, or is filled in. This compiles a pattern, so rule texts out more cheaply first."""
     parts = PLACEHOLDER.split(value) if is_template(value) else [value]
     source = _FILLING.join(_loosely(part) for part in parts)
     if value.endswith(("/*", "-*", "_*", ".*")):
         source += r"(?:\*|[\w<{][\w<>{}-]*)"
     if not source:
         return
-    for found in re.compile(source, re.IGNORECASE).finditer(text, start, len(text) if end is None else end):
+    for found in islice(re.finditer(source, text, re.IGNORECASE), _MOST_TRIES):
         if found[0] and is_whole(text, *found.span()):
             yield found.span()
 

@@ -22,6 +22,11 @@ class Kind(Enum):
     AMOUNT = "figure"
     PRODUCT = "tool"
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether an agent has to be told it to get it right. The others often just say what the work is about."""
+        return self not in (Kind.FILE, Kind.AMOUNT, Kind.PRODUCT)
+
 
 class Value(NamedTuple):
     text: str
@@ -40,14 +45,19 @@ _BARE = re.compile(
      |(?P<COMMAND>(?:{_TOOLS})\ (?!(?:and|or|to|for|is|in|with|as|commands?|history|repo\w*)\b)[a-z][a-z-]+\b)
      |(?P<AMOUNT>\d+(?:\ ?[-–]\ ?|\ to\ )\d+\ [a-z]{{3,}}|\d+(?:\.\d+)?(?:%|\ ?(?:ms|px|[KMG]i?B)\b)
         |\d+[ -](?:second|minute|hour|day|character|word|line|time|retrie|attempt|space)s?\b)
-     |(?P<word>[@$/.:]?[A-Za-z_](?:[\w/*=-]|[.:]+(?=[\w*])|<\w+>|\{{\w+\}})*(?:\(\))?)
+     |(?P<PRODUCT>(?:(?<=[Uu]ses\ )|(?<=[Uu]sing\ )|(?<=with\ )|(?<=via\ ))[a-z][a-z\d-]{{2,}}
+        (?=[.,;)]?\Z|[.,;)]\s|\ (?:for|to|as|rather|instead)\ ))
+     |(?![a-z]+[\s,])(?P<word>[@$/.:]?[A-Za-z_](?:[\w/*=-]|[.:]+(?=[\w*])|<\w+>|\{{\w+\}})*(?:\(\))?)
     )""",
     re.VERBOSE,
 )
+_EXTENSIONS = (
+    r"mdx?|txt|jsonl?|ya?ml|toml|xml|html?|s?css|csv|tsv|log|pdf|png|svg|docx|xlsx|pptx|ini|cfg|conf|env|lock|sql|py"
+    r"|[cm]?[jt]sx?|rb|go|rs|java|kts?|swift|cs|cpp|[ch]|php|exs?|sh|ps1|tf|vue|properties"
+)
+FILE_NAME = re.compile(rf"(?<![\w./*@~-])[\w./*@~-]{{0,200}}\.(?:{_EXTENSIONS})\b(?![.(]\w|\()")
 _FILE = re.compile(
-    r"[\w./*@~{}<>-]*(?:/|\.(?:mdx?|txt|jsonl?|ya?ml|toml|xml|html?|s?css|csv|tsv|log|pdf|png|svg|docx|xlsx|pptx|ini|cfg"
-    r"|conf|env|lock|sql|py|[cm]?[jt]sx?|rb|go|rs|java|kts?|swift|cs|cpp|[ch]|php|exs?|sh|ps1|tf|vue|properties))"
-    r"|[\w.-]+(?:/[\w.-]+){2,}|(?:Docker|Make|Gem|Jenkins)file|README|CHANGELOG"
+    rf"[\w./*@~{{}}<>-]*(?:/|\.(?:{_EXTENSIONS}))|[\w.-]+(?:/[\w.-]+){{2,}}|(?:Docker|Make|Gem|Jenkins)file|README|CHANGELOG"
 )
 _CODE = re.compile(r"^[@$/:.]\w|\w_\w|^[a-z]+[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z]|\w\w\.[A-Za-z]\w|\w::\w|\w=\w|\(\)$")
 _CAMEL = re.compile(r"[A-Z][a-z\d]+[A-Z][a-z]{2,}")
@@ -73,7 +83,7 @@ def values_in(text: str) -> Iterator[Value]:
 def _quoted_kind(value: str, as_code: bool) -> Kind:
     if value[0] == "-" and value.lstrip("-")[:1].isalpha():
         return Kind.FLAG
-    if is_template(value) or (" " not in value and _GLOB.search(value)):
+    if is_template(value) or _is_glob(value):
         return Kind.PATTERN
     if _FILE.fullmatch(value):
         return Kind.FILE
@@ -88,11 +98,14 @@ def is_template(value: str) -> bool:
     return fixed != value and sum(map(str.isalnum, fixed)) >= 2 and not re.search(r"</|[a-z]<[A-Z]", value)
 
 
+def _is_glob(value: str) -> bool:
+    """`src/*.py` only says which files."""
+    return "*" in value and " " not in value and bool(_GLOB.search(value)) and not _FILE.fullmatch(value)
+
+
 def _bare(text: str, start: int, end: int) -> Iterator[Value]:
     for found in _BARE.finditer(text, start, end):
         word = found[0]
-        if word.isalpha() and word.islower():
-            continue
         if word.endswith("*") and not word.rstrip("*").endswith(("/", "-", "_", ".")):
             word = word.rstrip("*")  # the end of emphasis
         kind = _word_kind(word, text, found.start()) if found["word"] else Kind[found.lastgroup or ""]
@@ -103,7 +116,7 @@ def _bare(text: str, start: int, end: int) -> Iterator[Value]:
 def _word_kind(word: str, text: str, start: int) -> Kind | None:
     if len(word) > _LONGEST:
         return None
-    if is_template(word) or _GLOB.search(word):
+    if is_template(word) or _is_glob(word):
         return Kind.PATTERN
     if _FILE.fullmatch(word) and ("." in word or word.count("/") != 2):
         return Kind.PRODUCT if re.fullmatch(r"[A-Z][a-z]+\.js", word) else Kind.FILE
@@ -111,7 +124,7 @@ def _word_kind(word: str, text: str, start: int) -> Kind | None:
         return Kind.CODE
     if _CAMEL.match(word):
         # GitHub and JavaScript are spelt like classes.
-        return Kind.PRODUCT if word.endswith(("Hub", "Lab", "Script", "Tube")) else Kind.CODE
+        return Kind.PRODUCT if word.endswith(("Hub", "Lab", "Script", "Tube", "Ops")) else Kind.CODE
     if word[0].isupper() and len(word) > 2 and not _SENTENCE_START.search(text[max(0, start - 4) : start]):
         return Kind.PRODUCT
     return None

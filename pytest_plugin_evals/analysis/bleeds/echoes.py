@@ -1,0 +1,125 @@
+"""The sentence of the task that a criterion comes closest to repeating."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
+from math import fsum, log1p
+from typing import NamedTuple
+
+from pytest_plugin_evals.analysis.bleeds.demands import Demand
+from pytest_plugin_evals.analysis.bleeds.passages import Role
+from pytest_plugin_evals.analysis.bleeds.signs import LIKELY, SURE, Model, Signs
+from pytest_plugin_evals.analysis.bleeds.task import Sentence, Task
+from pytest_plugin_evals.analysis.bleeds.values import FILE_NAME, Kind
+from pytest_plugin_evals.analysis.bleeds.words import terms
+
+_EXISTS = re.compile(
+    r"\b(?:exists?|(?:is|are) (?:produced|created|written|saved|present))\b|^(?:Creates|Produces|Writes)\b"
+)
+_SHORTLIST = 3
+
+
+class Echo(NamedTuple):
+    demand: Demand
+    sentence: Sentence
+    shared: frozenset[str]
+    signs: Signs
+
+    def is_likely(self, model: Model) -> bool:
+        return model.score(self.signs) >= LIKELY and not self.signs.only_criterion_forbids
+
+    def is_sure(self, model: Model) -> bool:
+        """However high the score, one word, the story alone, or points that hang on something else prove nothing."""
+        return (
+            model.score(self.signs) >= SURE
+            and self.is_likely(model)
+            and len(self.shared) > 1
+            and self.sentence.passage.role is not Role.STORY
+            and not self.signs.value_lacking
+        )
+
+
+class _Scale:
+    """Weighs terms. One that is all over the task or the rubric is the topic, and sharing it means little."""
+
+    def __init__(self, task: Task, demands: Sequence[Demand]) -> None:
+        self.weights = {term: (0.75 + 0.25 * len(found)) ** -0.5 for term, found in task.holders.items()}
+        for term, count in Counter(term for demand in demands for term in demand.vocabulary).items():
+            self.weights[term] = self.weights.get(term, 1) * (0.7 + 0.3 * count) ** -0.5
+
+    def weigh(self, found: Iterable[str]) -> float:
+        # Sets come in any order, and only an exact sum is the same in all of them.
+        return fsum(map(self.weights.__getitem__, found))
+
+    def share(self, part: frozenset[str], whole: Collection[str]) -> float:
+        """How much of `part` is in `whole`. The constant keeps one word of one from counting as everything."""
+        return self.weigh(filter(whole.__contains__, part)) / (self.weigh(part) + 0.3)
+
+
+def echoes(task: Task, demands: Sequence[Demand]) -> Iterator[Echo]:
+    """One for each criterion that shares a word with the task."""
+    scale = _Scale(task, demands)
+    instructed = [scale.share(demand.point, task.instructed) for demand in demands]
+    total = sum(instructed)
+    for demand, own in zip(demands, instructed, strict=True):
+        if sentence := _closest(task, demand, scale):
+            shared = demand.vocabulary & sentence.vocabulary
+            yield Echo(demand, sentence, shared, _signs(task, demand, sentence, scale, (total - own) / len(demands)))
+
+
+def _closest(task: Task, demand: Demand, scale: _Scale) -> Sentence | None:
+    overlap: defaultdict[Sentence, float] = defaultdict(float)
+    for term in sorted(filter(task.holders.__contains__, demand.vocabulary)):
+        weight = scale.weights[term] * (1 + (term in demand.gist) + (term in demand.point))
+        for sentence in task.holders[term]:
+            overlap[sentence] += weight
+
+    def closeness(sentence: Sentence) -> float:
+        total = (
+            scale.share(demand.gist, sentence.vocabulary)
+            + scale.share(demand.point, sentence.vocabulary)
+            + scale.share(sentence.vocabulary, demand.vocabulary) / 2
+            + min(2, _shared_pairs(demand, sentence)) / 4
+        )
+        return total if sentence.passage.role is Role.INSTRUCTION else total * 0.7
+
+    return max(sorted(overlap, key=overlap.__getitem__, reverse=True)[:_SHORTLIST], key=closeness, default=None)
+
+
+def _shared_pairs(demand: Demand, sentence: Sentence) -> int:
+    return len(demand.pairs.intersection(pairwise(sentence.terms)))
+
+
+def _signs(task: Task, demand: Demand, sentence: Sentence, scale: _Scale, peers: float) -> Signs:
+    shared = demand.vocabulary & sentence.vocabulary
+    lacking = [
+        value
+        for value in demand.values
+        if value.kind.is_exact and not task.says(value.text) and not _spells_out(sentence, value.text)
+    ]
+    task_forbids = demand.prohibits and 2 * len(shared & sentence.ruled_out) > len(shared)
+    names_file = any(value.kind is Kind.FILE for value in demand.leading_values)
+    return Signs(
+        gist_covered=scale.share(demand.gist, sentence.vocabulary),
+        sentence_covered=scale.share(sentence.vocabulary, demand.vocabulary),
+        shared_weight=log1p(scale.weigh(shared)),
+        shared_pairs=min(3, _shared_pairs(demand, sentence)),
+        mirrored_peers=peers,
+        both_forbid=task_forbids,
+        only_criterion_forbids=demand.prohibits and not task_forbids,
+        value_lacking=bool(lacking),
+        leading_value_lacking=any(value in demand.leading_values for value in lacking),
+        gist_lacking=log1p(sum(term not in task.holders for term in demand.gist)),
+        criterion_length=log1p(len(demand.terms)),
+        file_exists=names_file and bool(_EXISTS.search(demand.text)),
+        about_a_file=names_file and bool(FILE_NAME.search(sentence.text)),
+    )
+
+
+def _spells_out(sentence: Sentence, value: str) -> bool:
+    """The words "a class diagram" hand over `classDiagram`."""
+    words = terms(value)
+    return bool(words) and f" {' '.join(words)} " in f" {' '.join(sentence.terms)} "

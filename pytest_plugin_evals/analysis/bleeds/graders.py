@@ -1,0 +1,93 @@
+"""Machine checks, which need no interpreting: a pattern or exact text that the task itself satisfies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+
+from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form, one_line
+from pytest_plugin_evals.analysis.bleeds.literals import is_means
+from pytest_plugin_evals.analysis.bleeds.matching import occurrences
+from pytest_plugin_evals.analysis.bleeds.task import Task
+from pytest_plugin_evals.analysis.bleeds.values import FILE_NAME
+from pytest_plugin_evals.model.scenario import Criterion, Pattern
+from pytest_plugin_evals.model.source import Prose, Source
+from pytest_plugin_evals.text import javascript
+
+# A pattern that finds something here checks a shape, such as "a number" or "a list", which no task can give away.
+_ANY_TEXTS = (
+    "",
+    "# Lorem\n\nIpsum dolor sit amet, 12 of the 3450 elit: sed (do) eiusmod. Is it tempor?\n\n- ut\n1. et a labore\n",
+    "Quia voluptas " * 150,
+)
+_MOST_MATCHES = 20
+_WIDEST = 80
+
+
+def grader_bleed(task: Task, criterion: Criterion) -> Bleed | None:
+    if criterion.forbids:
+        return None
+    with suppress(javascript.BadPattern, javascript.RunawayPattern):  # `structure` reports these
+        if criterion.pattern and _is_selective(criterion.pattern):
+            return _in_task(task, criterion, criterion.pattern.expression, Form.PATTERN)
+    if criterion.literal and sum(map(str.isalnum, criterion.literal.value)) > 1:
+        return _in_task(task, criterion, criterion.literal, Form.LITERAL)
+    return None
+
+
+def skill_text_bleed(criterion: Criterion, sources: Iterable[Source]) -> Bleed | None:
+    """A loaded skill stands in the transcript, so a pattern that matches it passes whatever the agent does."""
+    pattern = criterion.pattern
+    if criterion.forbids or not pattern or not pattern.on_trace:
+        return None
+    with suppress(javascript.BadPattern, javascript.RunawayPattern):
+        for source in sources if _is_selective(pattern) else ():
+            for start, end in _search(pattern, source.text, most=1):
+                span = source.span(*_quotable(source.text, start, end))
+                return Bleed(criterion, one_line(span.text), span, pattern.expression.whole(), False, Form.SKILL_TEXT)
+    return None
+
+
+def _is_selective(pattern: Pattern) -> bool:
+    return not any(_search(pattern, text, most=1) for text in _ANY_TEXTS)
+
+
+def _search(pattern: Pattern, text: str, most: int) -> list[tuple[int, int]]:
+    return javascript.search(pattern.expression.value, pattern.flags, text, most)
+
+
+def _in_task(task: Task, criterion: Criterion, check: Prose, form: Form) -> Bleed | None:
+    """The author's own words are searched first, and then the task with the input that it quotes."""
+    for text in dict.fromkeys((task.own_words, task.text)):
+        if criterion.pattern and form is Form.PATTERN:
+            matches = _search(criterion.pattern, text, _MOST_MATCHES)
+        else:
+            matches = list(islice(occurrences(text, check.value), _MOST_MATCHES))
+        for start, end in matches:
+            if not _starts_inside_word(text, start) and not _only_names_a_file(text, start, end):
+                start, end = _quotable(text, start, end)
+                sure = text is task.own_words
+                spans = task.prose.span(start, end), check.whole()
+                return Bleed(criterion, one_line(task.text[start:end]), *spans, sure, form if sure else Form.INPUT)
+    return None
+
+
+def _starts_inside_word(text: str, start: int) -> bool:
+    edge = text[max(0, start - 1) : start + 1]
+    return start > 0 and edge.isascii() and edge.isalnum()
+
+
+def _only_names_a_file(text: str, start: int, end: int) -> bool:
+    names = FILE_NAME.finditer(text, max(0, start - _WIDEST), end + _WIDEST)
+    name = next((name for name in names if name.start() <= start and end <= name.end()), None)
+    return name is not None and not is_means(text, *name.span())
+
+
+def _quotable(text: str, start: int, end: int) -> tuple[int, int]:
+    """A lookahead matches no text at all, and `[^]*` far too much: show the start of what is there."""
+    if 0 < end - start <= _WIDEST and text[start:end].strip():
+        return start, end
+    rest = text[start:].lstrip()
+    start = len(text) - len(rest)
+    return start, start + len(rest[:_WIDEST].partition("\n")[0].rstrip())

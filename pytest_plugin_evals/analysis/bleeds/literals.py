@@ -1,0 +1,170 @@
+"""Exact values that a criterion rewards and the task spells out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form, one_line
+from pytest_plugin_evals.analysis.bleeds.demands import Demand
+from pytest_plugin_evals.analysis.bleeds.matching import fold
+from pytest_plugin_evals.analysis.bleeds.passages import Role
+from pytest_plugin_evals.analysis.bleeds.stance import Stance
+from pytest_plugin_evals.analysis.bleeds.task import Sentence, Task
+from pytest_plugin_evals.analysis.bleeds.values import Kind, Value, is_template
+from pytest_plugin_evals.analysis.bleeds.words import terms
+
+_UP_TO_VALUE = r"(?:\s+(?:the|an?|our|only|script|tool|library|command|flag))*[\s:*_`\"'“‘]*\Z"
+_USE = r"us(?:e|es|ed|ing)|via|through|runs?|running|calls?|calling|invok\w+|execut\w+|prefer\w*|pass(?:es)?"
+_AS_MEANS = re.compile(rf"\b(?:{_USE}){_UP_TO_VALUE}", re.IGNORECASE)
+_AS_MANNER = re.compile(rf"\b(?:with|written in|switch\w* to|migrat\w+ to){_UP_TO_VALUE}", re.IGNORECASE)
+_IS_USED = re.compile(r"[*`\"'”’]*\s+(?:\w+\s+)?(?:is|are|must be|should be)\s+(?:used|run|called|passed|invoked)\b")
+_AS_PLACE = re.compile(rf"(?:^|\b(?:in|inside|within|of|for|on|from|about|into|under)){_UP_TO_VALUE}", re.IGNORECASE)
+_OF_THE_PAST = re.compile(
+    r"\b(?:ran|tried|used to|was|were|fail(?:s|ed|ing)|crash\w*|hangs|broke\w*|errors?|currently|when (?:I|we))\b",
+    re.IGNORECASE,
+)
+_ERROR_NAME = re.compile(r"\w(?:Error|Exception)$")
+_SCRIPT = (".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".ps1")
+_QUOTES = "`\"'“‘*"
+_CUE_WIDTH = 40
+
+
+class Strength(IntEnum):
+    NONE = 0
+    POSSIBLE = 1
+    """Worth naming only if the sentence around it is echoed too."""
+    LIKELY = 2
+    SURE = 3
+
+
+class Literal(NamedTuple):
+    demand: Demand
+    value: Value
+    sentence: Sentence
+    start: int
+    end: int
+    strength: Strength
+
+    def bleed(self, task: Task, *, sure: bool) -> Bleed:
+        spans = task.prose.span(self.start, self.end), self.demand.prose.span(self.value.start, self.value.end)
+        text, kind = one_line(self.value.text), self.value.kind
+        return Bleed(self.demand.criterion, text, *spans, sure, Form.LITERAL, kind, self.is_as_written(task))
+
+    def is_as_written(self, task: Task) -> bool:
+        return fold(task.text[self.start : self.end]) == fold(self.value.text)
+
+
+def literals(task: Task, demand: Demand) -> Iterator[Literal]:
+    """The strongest place of each value that the task's prose endorses."""
+    seen = set()
+    for value in demand.values:
+        if value.text in seen or not _can_earn_points(demand, value) or not task.says(value.text):
+            continue
+        seen.add(value.text)
+        places = (Literal(demand, value, *place, Strength.NONE) for place in task.places_of(value.text))
+        judged = (place._replace(strength=_strength(task, place)) for place in places)
+        best = max(judged, key=lambda literal: literal.strength, default=None)
+        if best and best.strength:
+            yield best
+
+
+def _can_earn_points(demand: Demand, value: Value) -> bool:
+    """A file or a product is what the work is about, unless it is the means of doing it."""
+    if value.kind is Kind.FILE:
+        return value.text.endswith(_SCRIPT) and is_means(demand.text, value.start, value.end)
+    if value.kind is Kind.PRODUCT:
+        return is_means(demand.text, value.start, value.end) or _follows(_AS_MANNER, demand.text, value.start)
+    return True
+
+
+def is_means(text: str, start: int, end: int) -> bool:
+    return _follows(_AS_MEANS, text, start) or bool(_IS_USED.match(text, end))
+
+
+def _follows(cue: re.Pattern[str], text: str, start: int) -> bool:
+    return bool(cue.search(text, max(0, start - _CUE_WIDTH), start))
+
+
+def _strength(task: Task, place: Literal) -> Strength:
+    value = place.value
+    if place.sentence.stance_at(place.start) is Stance.RULED_OUT or not _is_meant(task, place):
+        return Strength.NONE
+    lacking = [other for other in place.demand.values if other.kind.is_exact and not task.says(other.text)]
+    if value.kind in (Kind.FLAG, Kind.COMMAND, Kind.PATTERN):
+        return _technique_strength(task, place, len(lacking))
+    return Strength.NONE if lacking else _name_strength(task, place)
+
+
+def _is_meant(task: Task, place: Literal) -> bool:
+    """Plain words can meet by chance: "it was fixed in March" does not fill in `Fixed in <sha>`."""
+    found = task.text[place.start : place.end]
+    if not is_template(place.value.text) or _is_marked(task, place):
+        return True
+    return bool(re.search(r"[<{]", found)) or (_is_ordered(place) and not found.replace(" ", "").isalpha())
+
+
+def _is_marked(task: Task, place: Literal) -> bool:
+    return place.start > 0 and task.text[place.start - 1] in _QUOTES
+
+
+def _is_ordered(place: Literal) -> bool:
+    return place.sentence.passage.role is Role.INSTRUCTION
+
+
+def _technique_strength(task: Task, place: Literal, lacking: int) -> Strength:
+    """A flag, command or pattern is a way of doing things wherever it stands, unless it tells what went wrong."""
+    value = place.value
+    if value not in place.demand.leading_values and lacking:
+        return Strength.POSSIBLE
+    if lacking > 1 or (lacking and value.kind is Kind.COMMAND):
+        return Strength.POSSIBLE
+    if _is_ordered(place):
+        return Strength.SURE if _unanswered(task, place) <= 4 or value.kind is Kind.FLAG else Strength.LIKELY
+    if lacking or _unanswered(task, place) > 2:
+        return Strength.POSSIBLE
+    is_convention = place.is_as_written(task) and not _OF_THE_PAST.search(place.sentence.text)
+    return Strength.SURE if is_convention else Strength.LIKELY
+
+
+def _name_strength(task: Task, place: Literal) -> Strength:
+    """A name, a figure or a wording bleeds when the criterion asks for little else."""
+    demand, value = place.demand, place.value
+    unanswered = _unanswered(task, place)
+    told_to_use = is_means(task.text, place.start, place.end) or (
+        _is_ordered(place) and _follows(_AS_MANNER, task.text, place.start)
+    )
+    if value not in demand.leading_values or demand.prohibits or unanswered > 2:
+        return Strength.POSSIBLE if value.kind.is_exact else Strength.NONE
+    if value.kind in (Kind.FILE, Kind.PRODUCT):
+        return Strength.SURE if told_to_use and _is_ordered(place) and unanswered <= 1 else Strength.NONE
+    if _ERROR_NAME.search(value.text) and not unanswered:
+        return Strength.SURE
+    is_plain_word = value.text.isalpha() and value.text[1:].islower()
+    if is_plain_word and not (told_to_use or _is_marked(task, place) or value.text[0].isupper()):
+        return Strength.NONE
+    if value.kind is Kind.CODE:
+        return _code_strength(task, place, told_to_use, unanswered)
+    if _is_ordered(place) or (_is_marked(task, place) and " " in value.text and not unanswered):
+        return Strength.SURE
+    return Strength.LIKELY if _is_marked(task, place) and not unanswered else Strength.POSSIBLE
+
+
+def _code_strength(task: Task, place: Literal, told_to_use: bool, unanswered: int) -> Strength:
+    """The name of an input is shared by any task and its criteria. It earns points when it is the thing to use."""
+    demand, value = place.demand, place.value
+    rewards_use = is_means(demand.text, value.start, value.end)
+    if not rewards_use and _follows(_AS_PLACE, demand.text, value.start):
+        return Strength.NONE
+    if _is_ordered(place) and (told_to_use or (not unanswered and (rewards_use or "=" in value.text))):
+        return Strength.SURE
+    if told_to_use and rewards_use and not _OF_THE_PAST.search(place.sentence.text):
+        return Strength.LIKELY
+    return Strength.POSSIBLE if unanswered else Strength.LIKELY
+
+
+def _unanswered(task: Task, place: Literal) -> int:
+    """How many words of the criterion's point are neither the value nor anywhere in the task."""
+    return sum(term not in task.holders for term in place.demand.point.difference(terms(place.value.text)))

@@ -1,0 +1,65 @@
+"""The signs that a criterion repeats a sentence of its task, and what each counts for."""
+
+from __future__ import annotations
+
+from operator import mul
+from typing import NamedTuple
+
+
+class Signs(NamedTuple):
+    gist_covered: float
+    """How much of the criterion's name, or of its opening, the sentence holds."""
+    sentence_covered: float
+    """How much of the sentence the criterion holds."""
+    shared_weight: float
+    """How many words they share, the task's topic counting for less."""
+    shared_pairs: float
+    """How many pairs of those follow each other in both."""
+    mirrored_peers: float
+    """How far the other criteria repeat instructions too."""
+    both_forbid: float
+    only_criterion_forbids: float
+    value_lacking: float
+    """The criterion also needs an exact value that the task does not give."""
+    leading_value_lacking: float
+    """That value stands in its first sentence."""
+    gist_lacking: float
+    """How many words of its name or opening are nowhere in the task."""
+    criterion_length: float
+    file_exists: float
+    """It checks that a file is there."""
+    about_a_file: float
+    """Both name a file, so the words that they share may only describe it."""
+
+
+class Model(NamedTuple):
+    weights: Signs
+    bias: float
+
+    def score(self, signs: Signs) -> float:
+        """The log of the odds that the criterion bleeds."""
+        return self.bias + float(sum(map(mul, signs, self.weights)))
+
+
+SURE = 0.7
+LIKELY = -1.0
+
+# A logistic regression on model-labelled criteria. tools/fit_bleeding.py prints it, and validates it.
+FITTED = Model(
+    weights=Signs(
+        gist_covered=1.87,
+        sentence_covered=1.4,
+        shared_weight=1.19,
+        shared_pairs=0.39,
+        mirrored_peers=3.58,
+        both_forbid=1.35,
+        only_criterion_forbids=-0.9,
+        value_lacking=-0.76,
+        leading_value_lacking=-1.21,
+        gist_lacking=-0.75,
+        criterion_length=-1.14,
+        file_exists=-2.34,
+        about_a_file=-0.76,
+    ),
+    bias=-1.52,
+)

@@ -1,0 +1,104 @@
+"""A task, indexed so that each criterion can be held against it cheaply."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+from pytest_plugin_evals.analysis.bleeds.matching import fixed_parts, fold, holds, occurrences
+from pytest_plugin_evals.analysis.bleeds.passages import Passage, Role, passages
+from pytest_plugin_evals.analysis.bleeds.stance import Clause, Stance, clauses
+from pytest_plugin_evals.analysis.bleeds.words import terms
+from pytest_plugin_evals.model.scenario import Fixture
+from pytest_plugin_evals.model.source import Prose
+
+# Past these, a word or value is what the task is about, and more places tell nothing new.
+_MOST_SENTENCES_A_TERM = 50
+_MOST_PLACES_A_VALUE = 20
+
+
+class Sentence:
+    """A passage of prose, with its terms."""
+
+    def __init__(self, passage: Passage, text: str) -> None:
+        self.passage = passage
+        self.text = text
+        self.terms = terms(text)
+        self.vocabulary = frozenset(self.terms)
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return clauses(self.text)
+
+    @cached_property
+    def ruled_out(self) -> frozenset[str]:
+        denials = (clause for clause in self.clauses if clause.stance is Stance.RULED_OUT)
+        return frozenset(term for clause in denials for term in terms(self.text[clause.start : clause.end]))
+
+    def stance_at(self, offset: int) -> Stance:
+        offset -= self.passage.start
+        return next((clause.stance for clause in self.clauses if offset < clause.end), Stance.WANTED)
+
+
+class Task:
+    def __init__(self, prose: Prose, fixtures: Sequence[Fixture]) -> None:
+        self.prose = prose
+        self.text = prose.value
+        self._extents = [fixture.extent for fixture in fixtures if fixture.extent]
+        self.passages = passages(self.text, self._extents)
+        self.sentences = [
+            Sentence(passage, self.text[passage.start : passage.end])
+            for passage in self.passages
+            if passage.role is not Role.DATA
+        ]
+        holders: defaultdict[str, list[Sentence]] = defaultdict(list)
+        self.instructed: set[str] = set()
+        """The terms of its instructions."""
+        for sentence in self.sentences:
+            if sentence.passage.role is Role.INSTRUCTION:
+                self.instructed.update(sentence.vocabulary)
+            for term in sentence.vocabulary:
+                holders[term].append(sentence)
+        self.holders = {term: found[:_MOST_SENTENCES_A_TERM] for term, found in holders.items()}
+
+    @cached_property
+    def _folded(self) -> str:
+        return fold("\n".join(sentence.text for sentence in self.sentences))
+
+    def says(self, value: str) -> bool:
+        """Whether its prose holds the value, or all the fixed parts of a template."""
+        return all(holds(self._folded, part) for part in fixed_parts(value))
+
+    def places_of(self, value: str) -> Iterator[tuple[Sentence, int, int]]:
+        """Where its prose holds the value, or fills it in."""
+        sentences = iter(self.sentences)
+        sentence = next(sentences, None)
+        for start, end in islice(occurrences(self._prose_alone, value), _MOST_PLACES_A_VALUE):
+            while sentence and sentence.passage.end <= start:
+                sentence = next(sentences, None)
+            if sentence:
+                yield sentence, start, end
+
+    @cached_property
+    def quoted_data(self) -> list[Prose]:
+        return [self.prose.part(passage.start, passage.end) for passage in self.passages if passage.role is Role.DATA]
+
+    @cached_property
+    def own_words(self) -> str:
+        """The task at the same offsets, with its fixtures, code, block quotes and tables blanked."""
+        return self._without(passage for passage in self.passages if passage.role is Role.DATA or passage.quoted)
+
+    @cached_property
+    def _prose_alone(self) -> str:
+        return self._without(passage for passage in self.passages if passage.role is Role.DATA)
+
+    def _without(self, unwanted: Iterable[Passage]) -> str:
+        pieces, position = [], 0
+        for start, end in sorted([*self._extents, *((passage.start, passage.end) for passage in unwanted)]):
+            if end > position:
+                start = max(start, position)
+                pieces += [self.text[position:start], "\n".rjust(end - start, "\0")[: end - start]]
+                position = end
+        return "".join([*pieces, self.text[position:]])

@@ -1,0 +1,76 @@
+"""Prose as a row of terms: word stems, without the words that any sentence has."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
+
+from pytest_plugin_evals.analysis.bleeds.values import FILE_NAME
+
+_WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
+_CHUNK = re.compile(r"\S+")
+_LONGEST_CHUNK = 200
+_PUNCTUATION = "*_`\"'“”‘’()[],.;:!?"
+_HUMP = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
+_SUFFIX = re.compile(r"(?<=...)(?:ations?|ating|ated|ates?|ings?|ions?|ments?|ally|ly|ed|ies|ied|es|(?<![sui])s|e|y)$")
+
+_GRAMMAR = """
+a an the this that these those it its they them their we our us you your i me my he she his her there here
+is are was were be been being am do does did done has have had having will would can could shall should must may might
+of in on at to for from by with within into onto as about over under via per than then so if when whether while where
+which who whom whose what how why and or but nor also both either each every any all some such other another same own
+not no never none neither without rather instead just only even very too more most least e g eg ie etc vs s t
+don't doesn't didn't isn't aren't it's that's please up out
+"""
+# How any rubric says "the work has it", and any task "do it".
+_FRAME = """
+agent response answer reply output submitted solution result file use using used include contain provide produce create
+write written make present exist appear mention state say show give get add correct correctly proper properly explicit
+explicitly clear clearly appropriate relevant specific equivalent similar actual one need following follow
+"""
+
+
+def stem(word: str) -> str:
+    """Crude, but the same for "pinned" and "pins", which is all that is asked of it."""
+    root = _SUFFIX.sub("", word.removesuffix("'s"), count=1)
+    if len(root) > 3 and root[-1] == root[-2]:
+        return root[:-1]
+    return root
+
+
+_GRAMMAR_WORDS = frozenset(_GRAMMAR.split())
+_FRAME_STEMS = frozenset(map(stem, _FRAME.split()))
+
+
+def _terms_of(word: str) -> tuple[str, ...]:
+    word = word.replace("’", "'")
+    humps = _HUMP.findall(word) if word.isascii() and word.isalpha() and len(word) < 60 else [word[:60]]
+    stems = (stem(hump) for hump in map(str.lower, humps) if hump not in _GRAMMAR_WORDS)
+    return tuple(term for term in stems if term not in _FRAME_STEMS)
+
+
+@lru_cache(maxsize=1 << 15)
+def _terms_of_short_chunk(chunk: str) -> tuple[str, ...]:
+    # A file's name says where to look, and earns nothing.
+    words = _WORD.findall(FILE_NAME.sub(" ", chunk) if "." in chunk else chunk)
+    return tuple(chain.from_iterable(map(_terms_of, words)))
+
+
+def _terms_of_chunk(chunk: str) -> tuple[str, ...]:
+    return _terms_of_short_chunk(chunk[:_LONGEST_CHUNK])
+
+
+def terms(text: str) -> list[str]:
+    """`classDiagram`, "class diagrams" and `class_diagram` give the same two."""
+    return list(chain.from_iterable(map(_terms_of_chunk, text.split())))
+
+
+def placed_terms(text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+    """Each term with the offsets of its word."""
+    for chunk in _CHUNK.finditer(text, start, end):
+        word = chunk[0].lstrip(_PUNCTUATION)
+        first = chunk.end() - len(word)
+        for term in _terms_of_chunk(chunk[0]):
+            yield term, first, first + len(word.rstrip(_PUNCTUATION))

@@ -1,0 +1,64 @@
+"""The second form of bleeding: a fixture that the plugin's text already holds, with its answer beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from pytest_plugin_evals.analysis.bleeds.examples import Copy, copied_example, is_in_examples_folder
+from pytest_plugin_evals.analysis.bleeds.reading import reading_of
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.paths import is_within, relative_to
+from pytest_plugin_evals.model.plugin import Plugin, Skill
+from pytest_plugin_evals.model.rule import Layout
+from pytest_plugin_evals.model.scenario import Fixture, Scenario
+
+_WHY = "An agent with the plugin can recall the example instead of applying the rule, so the lift says little."
+
+
+def copy_findings(scenario: Scenario, fixtures: Sequence[Fixture], layout: Layout) -> Iterator[Finding]:
+    quoted = reading_of(scenario).task.quoted_data
+    if not fixtures and not quoted:
+        return
+    plugin = layout.plugin_of(scenario)
+    for fixture in fixtures:
+        if fixture.path and (skill := _skill_with_example(plugin, fixture.path, scenario)):
+            yield Finding(
+                "fixture-is-example",
+                f"The fixture {fixture.path} is one of the examples of the skill `{skill.name}`.",
+                "advice",
+                path=fixture.path,
+                help=f"{_WHY} Give the scenario an input of its own, outside the skill's folder.",
+                match=fixture.name,
+            )
+        elif fixture.path not in plugin.texts:
+            opening = next(fixture.read(), None)
+            if opening and (copy := copied_example(opening, plugin)):
+                yield _copied(f"The fixture {fixture.name}", fixture.name, copy)
+    for block in quoted:
+        if copy := copied_example(block, plugin):
+            yield _copied("A block in the task", copy.in_input.text.partition("\n")[0].strip(), copy)
+
+
+def _skill_with_example(plugin: Plugin, path: str, scenario: Scenario) -> Skill | None:
+    holders = (skill for skill in plugin.skills if is_within(path, skill.folder))
+    skill = max(holders, key=lambda skill: len(skill.folder), default=None)
+    if skill is None or not is_in_examples_folder(relative_to(path, skill.folder)):
+        return None
+    # A suite may lie inside its skill's folder, and its own inputs are no part of the skill.
+    in_suite = (
+        scenario.suite != skill.folder and is_within(scenario.suite, skill.folder) and is_within(path, scenario.suite)
+    )
+    return None if in_suite else skill
+
+
+def _copied(subject: str, match: str, copy: Copy) -> Finding:
+    example = copy.in_plugin
+    return Finding(
+        "copied-example",
+        f"{subject} {'copies' if copy.sure else 'is close to'} an example in {example.path}: "
+        f"{copy.share:.0%} of the wording is the same.",
+        "error" if copy.sure else "advice",
+        spans=(copy.in_input, example),
+        help=f"{_WHY} Give the input its own names, figures and wording.",
+        match=match,
+    )
