@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, BinaryIO, Literal
 
 Status = Literal["succeeded", "failed", "unknown"]
+
+CLAUDE_CODE = "claude-code"
+OPENCODE = "opencode"
+
+# Each agent's shell tool. A `command` argument alone does not tell: editors have one too.
+_SHELL_TOOLS = frozenset(
+    {"bash", "bash_command", "execute_bash", "exec_command", "local_shell", "run_shell_command", "run_terminal_cmd"}
+    | {"shell", "shell_command", "terminal"}
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +29,30 @@ class Call:
     finished: int | None = None
     """The position of its result, if it has one."""
     result: str | None = None
+    thread: str = ""
+    """The sub-agent that made it. Positions show order only within one thread."""
+
+    @property
+    def script(self) -> str | None:
+        """What it gave the shell to run."""
+        if self.tool.lower() not in _SHELL_TOOLS:
+            return None
+        line = self.input.get("command") or self.input.get("cmd") or self.input.get("keystrokes")
+        if isinstance(line, list):
+            import shlex
+
+            return shlex.join(map(str, line))
+        return line if isinstance(line, str) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Artifact:
+    """A file that was kept from a trial."""
+
+    name: str
+    """Its path within the artifacts folder."""
+    open: Callable[[], BinaryIO]
+    """Raises `Unreadable`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,3 +65,12 @@ class Trace:
     """The task's name, where the harness recorded it."""
     prompt: str | None = None
     answer: str | None = None
+    gap: str | None = None
+    """Why it is not complete, as a clause."""
+    agent: str = ""
+    typed_commands: tuple[str, ...] = ()
+    """The slash commands that the user typed, without the slash."""
+    listed_skills: tuple[str, ...] | None = None
+    """Those that were on offer, where that is recorded."""
+    list_artifacts: Callable[[], tuple[Artifact, ...]] | None = None
+    """None where no files were kept with it."""

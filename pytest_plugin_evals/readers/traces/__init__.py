@@ -1,0 +1,23 @@
+"""Recorded tool calls, recognised by their content."""
+
+from __future__ import annotations
+
+from pytest_plugin_evals.model.trace import Trace
+from pytest_plugin_evals.readers.record import YAML_SUFFIXES, Record
+
+
+def read_traces(record: Record) -> list[Trace] | None:
+    """None for a file that is no trace, and none for one whose trial is read from another of its files.
+
+    Raises `Unreadable` for a trace that is broken or of an unsupported version.
+    """
+    if record.path.endswith(YAML_SUFFIXES):
+        return None
+    from pytest_plugin_evals.readers.traces import formats, harbor
+
+    if trial := harbor.trial_around(record):
+        return trial.traces_from(record)
+    if harbor.is_bookkeeping(record):
+        return []
+    traces = formats.read(record)
+    return traces and [harbor.with_surroundings(record, trace) for trace in traces]

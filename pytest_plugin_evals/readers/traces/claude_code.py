@@ -1,0 +1,177 @@
+"""Claude Code's `stream-json` output and its session transcripts, which hold the same messages."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pytest_plugin_evals.model.paths import name_of, parent
+from pytest_plugin_evals.model.trace import CLAUDE_CODE, Call, Trace
+from pytest_plugin_evals.readers.traces.values import (
+    Fields,
+    arguments,
+    identifier,
+    mapping,
+    mappings,
+    result_text,
+    string,
+    text_of,
+)
+
+_TYPED_COMMAND = re.compile(r"<command-name>\s*/?([^<\s]+)\s*</command-name>")
+_COMMAND_ARGUMENTS = re.compile(r"<command-args>([^<]*)")
+_NOT_THE_USER = ("<local-command-", "<system-reminder>", "[Request interrupted")
+_DELEGATING_TOOLS = ("Task", "Agent")
+
+
+def recognises(event: Fields) -> bool:
+    if event.get("type") in ("user", "assistant"):
+        return "content" in mapping(event.get("message"))
+    return _is_init(event) or (event.get("type") == "result" and "session_id" in event and "subtype" in event)
+
+
+def read(path: str, events: list[Fields]) -> list[Trace]:
+    is_side_file = name_of(parent(path)) == "subagents" or name_of(path).startswith("agent-")
+    if is_side_file and all(_thread(event) for event in events if recognises(event)):
+        return []  # a part of the session beside it, and no trial of its own
+    return [_trace(path, session) for session in _sessions(events)]
+
+
+def typed_commands(text: str) -> list[str]:
+    return _TYPED_COMMAND.findall(text)
+
+
+def _is_init(event: Fields) -> bool:
+    return event.get("type") == "system" and event.get("subtype") == "init"
+
+
+def _thread(event: Fields) -> str:
+    if event.get("isSidechain"):
+        return identifier(event.get("agentId")) or "sidechain"
+    return identifier(event.get("parent_tool_use_id"))
+
+
+def _sessions(events: list[Fields]) -> list[list[Fields]]:
+    """Runs that were appended to one file. Further turns of one session repeat its id."""
+    sessions: list[list[Fields]] = [[]]
+    current = None
+    for event in events:
+        if _is_init(event) and not _thread(event):
+            if current not in (None, identifier(event.get("session_id"))):
+                sessions.append([])
+            current = identifier(event.get("session_id"))
+        sessions[-1].append(event)
+    return sessions
+
+
+def _content(event: Fields) -> object:
+    return mapping(event.get("message")).get("content")
+
+
+def _trace(path: str, events: list[Fields]) -> Trace:
+    calls = _calls(events)
+    turns = [event for event in events if event.get("type") in ("user", "assistant", "result") and not _thread(event)]
+    typed = [text for turn in turns if turn["type"] == "user" and (text := _typed_text(turn))]
+    init = next(filter(_is_init, events), {})
+    is_stream = bool(init) or any(turn["type"] == "result" or "session_id" in turn for turn in turns)
+    gap = _stream_gap(turns, has_init=bool(init)) if is_stream else _transcript_gap(turns, events, calls)
+    if any(event.get("type") == "tool_call" for event in events):
+        gap = "it records calls as `tool_call` events, which are not read"  # other agents imitate this stream
+    skills = init.get("skills")
+    return Trace(
+        path,
+        calls,
+        complete=gap is None,
+        gap=gap,
+        agent=CLAUDE_CODE,
+        prompt=next(filter(None, map(_prompt, typed)), None),
+        answer=_stream_answer(turns) if is_stream else _closing_words(turns),
+        typed_commands=tuple(name for text in typed for name in typed_commands(text)),
+        listed_skills=tuple(map(string, skills)) if isinstance(skills, list) else None,
+    )
+
+
+def _blocks(events: list[Fields]) -> Iterator[tuple[Fields, Fields]]:
+    for event in events:
+        if event.get("type") in ("user", "assistant"):
+            yield from ((event, block) for block in mappings(_content(event)))
+
+
+def _calls(events: list[Fields]) -> tuple[Call, ...]:
+    calls: dict[str, Call] = {}
+    for position, (event, block) in enumerate(_blocks(events)):
+        if block.get("type") == "tool_use":
+            call = Call(string(block.get("name")), arguments(block.get("input")), "unknown", position)
+            calls.setdefault(identifier(block.get("id")) or f"#{position}", replace(call, thread=_thread(event)))
+        elif block.get("type") == "tool_result":
+            key = identifier(block.get("tool_use_id"))
+            if key in calls and calls[key].result is None:
+                calls[key] = _answered(calls[key], event, block, position)
+    for event in events:
+        for denial in mappings(event.get("permission_denials")):
+            if (key := identifier(denial.get("tool_use_id"))) in calls:
+                calls[key] = replace(calls[key], status="failed")
+    return tuple(calls.values())
+
+
+def _answered(call: Call, event: Fields, block: Fields, position: int) -> Call:
+    raw = mapping(event.get("toolUseResult") or event.get("tool_use_result"))
+    call = replace(call, result=result_text(block.get("content")))
+    if block.get("is_error") or raw.get("interrupted") is True:
+        return replace(call, status="failed", finished=position)
+    if call.input.get("run_in_background") is True or raw.get("backgroundTaskId"):
+        return call  # the result says only that it has started
+    return replace(call, status="succeeded", finished=position)
+
+
+def _typed_text(turn: Fields) -> str:
+    text = text_of(_content(turn)).strip()
+    injected = turn.get("isMeta") or turn.get("isSynthetic") or turn.get("isCompactSummary")
+    return "" if injected or text.startswith(_NOT_THE_USER) else text
+
+
+def _prompt(text: str) -> str:
+    """A slash command as it was typed. One with no arguments, such as `/clear`, sets no task."""
+    if not (names := typed_commands(text)):
+        return text
+    rest = "".join(_COMMAND_ARGUMENTS.findall(text)).strip()
+    return rest and f"/{names[0]} {rest}"
+
+
+def _stream_gap(turns: list[Fields], *, has_init: bool) -> str | None:
+    if not turns or turns[-1]["type"] != "result":
+        return "the stream stops before its `result` event"
+    if len(turns) == 1 and not has_init:
+        return "it holds only the `result` event; record with `--output-format stream-json --verbose`"
+    return None
+
+
+def _transcript_gap(turns: list[Fields], events: list[Fields], calls: tuple[Call, ...]) -> str | None:
+    if _closing_words(turns) is None:
+        return "the transcript stops before the agent's final answer"
+    if any(call.tool in _DELEGATING_TOOLS and call.status != "failed" for call in calls) and not any(
+        map(_thread, events)
+    ):
+        return "the calls of its sub-agents are not in this transcript"
+    return None
+
+
+def _stream_answer(turns: list[Fields]) -> str | None:
+    if not turns or turns[-1]["type"] != "result":
+        return None
+    answer = turns[-1].get("result")
+    return answer if isinstance(answer, str) and not turns[-1].get("is_error") else _closing_words(turns[:-1])
+
+
+def _closing_words(turns: list[Fields]) -> str | None:
+    """What the agent said last, if it then stopped. What the user typed afterwards, such as `/exit`, is left out."""
+    for turn in reversed(turns):
+        if any(block.get("type") in ("tool_use", "tool_result") for block in mappings(_content(turn))):
+            return None
+        if turn["type"] == "assistant":
+            goes_on = mapping(turn.get("message")).get("stop_reason") == "tool_use" or turn.get("isApiErrorMessage")
+            return None if goes_on else text_of(_content(turn)) or None
+        if _prompt(_typed_text(turn)):
+            return None
+    return None

@@ -1,0 +1,102 @@
+"""Checks that something was called: a tool, a command or a skill."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterable
+
+from pytest_plugin_evals.model.settings import Check
+from pytest_plugin_evals.model.trace import CLAUDE_CODE, Call
+from pytest_plugin_evals.rules.calls.options import command_of, option, subject_of
+from pytest_plugin_evals.rules.calls.outcome import Failed, Outcome, Passed, Unassessable, for_want_of_a_call, gap_of
+from pytest_plugin_evals.rules.calls.trial import Attempt, Trial, skill_of
+from pytest_plugin_evals.rules.calls.wording import number_of, shorten
+
+_INVOCATION = re.compile(r"\s*/([\w:.-]+)")
+
+
+def judge_call(check: Check, trial: Trial) -> Outcome:
+    attempts = trial.attempts(check)
+    any_status = option(check, "status") == "any"
+    candidates = [each for each in attempts if each.viable or (any_status and not each.difference)]
+    for attempt in candidates:
+        result_seen = "result" not in check.options or attempt.call.finished is not None
+        if attempt.ran and result_seen and (any_status or attempt.call.status == "succeeded"):
+            return Passed()
+    if candidates:
+        return Unassessable(f"{number_of(candidates[0].call, trial.trace)} matches, but {candidates[0].doubt}")
+    return for_want_of_a_call(trial.trace, absence(check, trial, attempts))
+
+
+def judge_skill(check: Check, trial: Trial) -> Outcome:
+    name, wanted, trace = option(check, "skill"), option(check, "invoked", True), trial.trace
+    attempts = trial.attempts(check)
+    loads = tuple(attempt.call for attempt in attempts if attempt.status == "succeeded")
+    if loads or is_typed(name, trial):
+        how = f"{number_of(loads[0], trace)} loaded" if loads else "the user's slash command loaded"
+        return Passed() if wanted else Failed("skill-invoked", f"{how} the skill `{name}`", marked=loads)
+    if pending := next((attempt for attempt in attempts if attempt.viable), None):
+        return Unassessable(f"{number_of(pending.call, trace)} asks for the skill, but {pending.doubt}")
+    if doubt := unseen_load(name, trial):
+        return Unassessable(doubt)
+    if wanted:
+        return for_want_of_a_call(trace, absence(check, trial, attempts))
+    return Passed() if trace.complete else Unassessable(f"no call loads the skill, but {gap_of(trace)}")
+
+
+def is_typed(name: str, trial: Trial) -> bool:
+    return any(trial.interface.is_skill(name, typed) for typed in trial.trace.typed_commands)
+
+
+def unseen_load(name: str, trial: Trial) -> str | None:
+    """Why the skill may have loaded with no call to show for it."""
+    if trial.trace.agent != CLAUDE_CODE:
+        return "no call loads the skill, but it is not known that this agent records every load"
+    typed = _INVOCATION.match(trial.trace.prompt or trial.task)
+    if typed and trial.interface.is_skill(name, typed[1]):
+        return f"the prompt starts with `/{typed[1]}`, which loads a skill without a call"
+    return None
+
+
+def absence(check: Check, trial: Trial, attempts: list[Attempt]) -> Failed:
+    """The failure of a check that no call satisfies, with its nearest miss."""
+    subject = subject_of(check)
+    code = "skill-not-invoked" if check.kind == "skill" else "call-missing"
+    if attempts:
+        nearest = min(reversed(attempts), key=lambda attempt: attempt.difference is not None)
+        call, why = nearest.call, nearest.difference or f"it failed: {shorten(nearest.call.result or 'no output')}"
+        observed = f"no call of `{subject}` {'is as the check describes' if nearest.difference else 'succeeded'}"
+        return Failed(code, observed, f"The nearest miss is {number_of(call, trial.trace)}, but {why}", (call,))
+    verb = {"skill": "loads the skill", "cli": "runs"}.get(check.kind, "is to the tool")
+    similar = _similar(check, trial)
+    notes = [f"The nearest miss is {number_of(similar[0], trial.trace)}, which {similar[1]}."] if similar else []
+    if check.kind == "skill" and (listed := trial.trace.listed_skills) is not None:
+        offered = any(trial.interface.is_skill(subject, each) for each in listed)
+        notes.append(
+            "The run lists the skill as available, which is no proof that it ran."
+            if offered
+            else "The run does not list the skill as available. Check that the plugin was installed."
+        )
+    return Failed(code, f"no call {verb} `{subject}`", " ".join(notes), similar[:1] if similar else ())
+
+
+def _similar(check: Check, trial: Trial) -> tuple[Call, str] | None:
+    """The call most like the one wanted, and how it differs."""
+    subject, calls = subject_of(check), trial.trace.calls
+    if check.kind == "skill":
+        return _closest(subject, ((name, call) for call in calls if (name := skill_of(call))), "loads", 0)
+    if check.kind != "cli":
+        names = ((call.tool, call) for call in calls)
+        return _closest(f"mcp__{subject.replace('.', '__')}" if check.kind == "mcp" else subject, names, "is to", 0.5)
+    if mention := next((call for call in calls if subject in (call.script or "")), None):
+        return mention, "holds these words but does not run them"
+    program = (command_of(check) or (subject,))[:1]
+    runs = ((" ".join(command.words), each.call) for command, each in trial.commands if command.runs(program))
+    return _closest(subject, runs, "runs", 0)
+
+
+def _closest(wanted: str, named: Iterable[tuple[str, Call]], verb: str, cutoff: float) -> tuple[Call, str] | None:
+    calls = {shorten(name): call for name, call in named}
+    best = difflib.get_close_matches(wanted, calls, n=1, cutoff=cutoff)
+    return (calls[best[0]], f"{verb} `{best[0]}`") if best else None

@@ -1,0 +1,104 @@
+"""Find the calls in one trace that a check speaks of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from pytest_plugin_evals.model.settings import Check
+from pytest_plugin_evals.model.trace import OPENCODE, Call, Status, Trace
+from pytest_plugin_evals.rules.calls.expected import input_difference, result_difference
+from pytest_plugin_evals.rules.calls.interface import Interface, recorded
+from pytest_plugin_evals.rules.calls.options import command_of, option
+from pytest_plugin_evals.text import shell
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A call, or one command in a shell call, that has the name that a check asks for."""
+
+    call: Call
+    status: Status
+    """Of this part of the call."""
+    place: int = 0
+    """Tells apart the commands of one call."""
+    ran: bool = True
+    """False for a command that the shell may never have reached."""
+    difference: str | None = None
+    """How its input or result differs from the check's."""
+
+    @property
+    def viable(self) -> bool:
+        return self.difference is None and self.status != "failed"
+
+    @property
+    def doubt(self) -> str:
+        """Why its status is unknown."""
+        if self.call.status != "unknown":
+            return "has one status for a line of several commands"
+        return "has no recorded result" if self.call.result is None else "has a result of unknown status"
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    trace: Trace
+    checks: Sequence[Check]
+    interface: Interface
+    task: str = ""
+
+    @cached_property
+    def commands(self) -> list[tuple[shell.Command, Attempt]]:
+        return [
+            (command, _attempt_at(call, command.flow, place))
+            for call in self.trace.calls
+            for place, command in enumerate(shell.commands(call.script or ""))
+        ]
+
+    def attempts(self, check: Check) -> list[Attempt]:
+        if check.kind == "skill":
+            return list(self._skill_loads(option(check, "skill")))
+        if check.kind == "cli":
+            wanted = command_of(check)
+            found = [attempt for command, attempt in self.commands if wanted and command.runs(wanted)]
+        else:
+            found = [Attempt(call, call.status) for call in self.trace.calls if self.names_tool(check, call.tool)]
+        return [_compared(check, attempt) for attempt in found]
+
+    def names_tool(self, check: Check, tool: str) -> bool:
+        wanted: str = option(check, "tool")
+        server, agent = option(check, "server"), self.trace.agent
+        if server:
+            own_name = self.interface.tool_on(server, tool, agent)
+            return own_name is not None and (tool == wanted or own_name in (wanted, recorded(wanted)))
+        if check.kind == "native-tool":
+            return tool.lower() == wanted.lower()  # one host has `Bash` and another `bash`
+        if agent == OPENCODE:
+            return tool.endswith(f"_{recorded(wanted)}")
+        return tool.endswith(f"__{recorded(wanted)}") or (tool == wanted and "__" in tool)
+
+    def _skill_loads(self, name: str) -> Iterator[Attempt]:
+        for call in self.trace.calls:
+            if (given := skill_of(call)) and self.interface.is_skill(name, given):
+                yield Attempt(call, call.status)
+
+
+def skill_of(call: Call) -> str | None:
+    if call.tool.lower() != "skill":
+        return None
+    name = call.input.get("skill") or call.input.get("name") or call.input.get("command")
+    return name if isinstance(name, str) else None
+
+
+def _attempt_at(call: Call, flow: shell.Flow, place: int) -> Attempt:
+    """The recorded status is that of the whole line, which tells more of some commands than of others."""
+    if call.status == "succeeded":
+        return Attempt(call, "succeeded" if flow.succeeds_on_success else "unknown", place, flow.runs_on_success)
+    return Attempt(call, call.status if flow.decides else "unknown", place, flow.always_runs)
+
+
+def _compared(check: Check, attempt: Attempt) -> Attempt:
+    difference = input_difference(option(check, "input", {}), attempt.call.input)
+    if difference is None and "result" in check.options and attempt.call.finished is not None:
+        difference = result_difference(check.options["result"], attempt.call.result or "")
+    return replace(attempt, difference=difference)

@@ -1,0 +1,47 @@
+"""The list of calls that a failure shows."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from pytest_plugin_evals.model.trace import Call, Trace
+from pytest_plugin_evals.rules.calls.options import as_json
+
+_WIDTH = 100
+_MOST_CALLS = 30
+
+
+def shorten(text: str, width: int = _WIDTH) -> str:
+    """On one line, and cut between words only: half a secret would not be recognised and masked."""
+    line = " ".join(text.split(maxsplit=width)[:width])
+    return line if len(line) <= width else f"{line[: width + 1].rpartition(' ')[0]} ...".lstrip()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def number_of(call: Call, trace: Trace) -> str:
+    return f"call {trace.calls.index(call) + 1}"
+
+
+def calls_made(trace: Trace, marked: Collection[Call]) -> str:
+    """In order. Of a long trace, the marked calls are kept before the others."""
+    if not trace.calls:
+        return f"{trace.path} records no calls."
+    pointed = set(marked)
+    by_interest = sorted(range(len(trace.calls)), key=lambda index: trace.calls[index] not in pointed)
+    lines, expected = [f"The calls in {trace.path}, in order:"], 0
+    for index in [*sorted(by_interest[:_MOST_CALLS]), len(trace.calls)]:
+        if index > expected:
+            lines.append(f"       ... {index - expected} more")
+        for call in trace.calls[index : index + 1]:
+            lines.append(f"{'>' if call in pointed else ' '} {index + 1:>3}. {_describe(call)}")
+        expected = index + 1
+    return "\n".join(lines)
+
+
+def _describe(call: Call) -> str:
+    status = "no result" if call.status == "unknown" and call.result is None else call.status
+    notes = [status.replace("unknown", "status unknown"), *(["other thread"] if call.thread else [])]
+    return f"{call.tool} {shorten(call.script or as_json(dict(call.input)))} ({', '.join(notes)})"
