@@ -41,6 +41,6 @@ def _prose_bleeds(task: Task, demand: Demand, echo: Echo | None, model: Model) -
         return given
     if echo and echo.is_likely(model):
         sure = echo.is_sure(model)
-        named = next((literal for literal in values if literal.sentence is echo.sentence), None)
+        named = next((literal for literal in values if literal.sentence is echo.sentence and literal.is_telling), None)
         return [named.bleed(task, sure=sure) if named else echo_bleed(task, echo, sure=sure)]
     return [literal.bleed(task, sure=False) for literal in values if literal.strength is Strength.LIKELY][:1]

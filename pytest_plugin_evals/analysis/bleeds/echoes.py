@@ -19,6 +19,10 @@ from pytest_plugin_evals.analysis.bleeds.words import terms
 _EXISTS = re.compile(
     r"\b(?:exists?|(?:is|are) (?:produced|created|written|saved|present))\b|^(?:Creates|Produces|Writes)\b"
 )
+_CHOICE = re.compile(r"^\W*(?:classify|choose|decide|determine|(?:\w+ ){1,2}whether)\b", re.IGNORECASE)
+_PRESCRIBES = re.compile(r"\b(?:must|never|always|only|do not|don['’]t|use|using)\b", re.IGNORECASE)
+_USE = re.compile(r"\b[Uu]s(?:e[sd]?|ing)\b")
+_OPENING = 80
 _SHORTLIST = 3
 
 
@@ -29,16 +33,18 @@ class Echo(NamedTuple):
     signs: Signs
 
     def is_likely(self, model: Model) -> bool:
-        return model.score(self.signs) >= LIKELY and not self.signs.only_criterion_forbids
+        rejects_what_is_shown = self.demand.prohibits and not self.sentence.ruled_out
+        return model.score(self.signs) >= LIKELY and not rejects_what_is_shown
 
     def is_sure(self, model: Model) -> bool:
-        """However high the score, one word, the story alone, or points that hang on something else prove nothing."""
+        """However high the score, a word, a story, a list of choices or a part of the answer is no proof."""
         return (
             model.score(self.signs) >= SURE
-            and self.is_likely(model)
+            and not self.signs.only_criterion_forbids
             and len(self.shared) > 1
             and self.sentence.passage.role is not Role.STORY
             and not self.signs.value_lacking
+            and not _CHOICE.search(self.sentence.text)
         )
 
 
@@ -108,6 +114,8 @@ def _signs(task: Task, demand: Demand, sentence: Sentence, scale: _Scale, peers:
         shared_weight=log1p(scale.weigh(shared)),
         shared_pairs=min(3, _shared_pairs(demand, sentence)),
         mirrored_peers=peers,
+        prescribes=bool(_PRESCRIBES.search(sentence.text)),
+        means_lacking=bool(_USE.search(demand.text, 0, _OPENING)) and not _USE.search(sentence.text),
         both_forbid=task_forbids,
         only_criterion_forbids=demand.prohibits and not task_forbids,
         value_lacking=bool(lacking),

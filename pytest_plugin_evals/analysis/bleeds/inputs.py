@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form, one_line
 from pytest_plugin_evals.analysis.bleeds.demands import Demand
 from pytest_plugin_evals.analysis.bleeds.matching import may_hold, occurrences
-from pytest_plugin_evals.analysis.bleeds.values import Kind, Value
+from pytest_plugin_evals.analysis.bleeds.values import Value
 from pytest_plugin_evals.analysis.bleeds.words import terms
 from pytest_plugin_evals.model.source import Prose
 
@@ -35,7 +35,6 @@ def _sole_value(demand: Demand) -> Value | None:
     if len(exact) != 1 or demand.prohibits:
         return None
     (value,) = exact.values()
-    is_plain_word = value.text.isalpha() and value.text[1:].islower()
-    if value not in demand.leading_values or is_plain_word or len(value.text) < _SHORTEST:
+    if value not in demand.leading_values or value.is_plain_word or len(value.text) < _SHORTEST:
         return None
     return value if len(demand.point.difference(terms(value.text))) <= _MOST_OTHER_TERMS else None

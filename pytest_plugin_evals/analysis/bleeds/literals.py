@@ -53,6 +53,11 @@ class Literal(NamedTuple):
         text, kind = one_line(self.value.text), self.value.kind
         return Bleed(self.demand.criterion, text, *spans, sure, Form.LITERAL, kind, self.is_as_written(task))
 
+    @property
+    def is_telling(self) -> bool:
+        """Whether it says more than the words around it would."""
+        return self.value in self.demand.leading_values and not self.value.is_plain_word
+
     def is_as_written(self, task: Task) -> bool:
         return fold(task.text[self.start : self.end]) == fold(self.value.text)
 
@@ -101,9 +106,11 @@ def _strength(task: Task, place: Literal) -> Strength:
 def _is_meant(task: Task, place: Literal) -> bool:
     """Plain words can meet by chance: "it was fixed in March" does not fill in `Fixed in <sha>`."""
     found = task.text[place.start : place.end]
-    if not is_template(place.value.text) or _is_marked(task, place):
+    if not is_template(place.value.text) or "<" in found or "{" in found:
         return True
-    return bool(re.search(r"[<{]", found)) or (_is_ordered(place) and not found.replace(" ", "").isalpha())
+    if place.value.text.count("/") > 1:
+        return False  # a path that fits the template is just a file to write
+    return _is_marked(task, place) or (_is_ordered(place) and not found.replace(" ", "").isalpha())
 
 
 def _is_marked(task: Task, place: Literal) -> bool:
@@ -142,8 +149,7 @@ def _name_strength(task: Task, place: Literal) -> Strength:
         return Strength.SURE if told_to_use and _is_ordered(place) and unanswered <= 1 else Strength.NONE
     if _ERROR_NAME.search(value.text) and not unanswered:
         return Strength.SURE
-    is_plain_word = value.text.isalpha() and value.text[1:].islower()
-    if is_plain_word and not (told_to_use or _is_marked(task, place) or value.text[0].isupper()):
+    if value.is_plain_word and not (told_to_use or _is_marked(task, place) or value.text[0].isupper()):
         return Strength.NONE
     if value.kind is Kind.CODE:
         return _code_strength(task, place, told_to_use, unanswered)

@@ -49,16 +49,16 @@ _SPECIFYING = re.compile(
     re.IGNORECASE,
 )
 _VERBS = """
-add address analy[sz]e annotate announce answer append apply ask assess attach audit avoid begin build bump call capture
-check choose cite classify close commit compare configure confirm convert copy cover create declare define delete deliver
-demonstrate deploy describe design determine diagnose do document don['’]t draft emit enable end ensure evaluate execute
-explain export expose extract favou?r fetch fill find finish fix flag follow format generate get give go group handle
-identify implement import include insert install invoke keep label land leave limit list load log make mark mention merge
-migrate move name never note offer open order organi[sz]e output pass perform pick pin place plan post prefer prefix
-prepare present preserve print produce propose provide publish push put read rebase recommend record refactor release
-remember remove rename render replace reply report respond return review rewrite run save say scan send set ship show sign
-sort specify split squash start state stick store structure submit suggest summari[sz]e switch tag take tell test treat
-try turn update upload use validate verify walk wrap write
+add address analy[sz]e annotate announce answer append apply ask assess attach audit avoid begin build bump call
+capture check choose cite classify close commit compare configure confirm convert copy cover create declare define
+delete deliver demonstrate deploy describe design determine diagnose do document don['’]t draft emit enable end ensure
+evaluate execute explain export expose extract favou?r fetch fill find finish fix flag follow format generate get give
+go group handle identify implement import include insert install invoke keep label land leave limit list load log make
+mark mention merge migrate move name never note offer open order organi[sz]e output pass perform pick pin place plan
+post prefer prefix prepare present preserve print produce propose provide publish push put read rebase recommend record
+refactor release remember remove rename render replace reply report respond return review rewrite run save say scan
+send set ship show sign sort specify split squash start state stick store structure submit suggest summari[sz]e switch
+tag take tell test treat try turn update upload use validate verify walk wrap write
 """
 _ORDER = re.compile(
     rf"""(?:^|[,:;—]\s|\s[-–]\s)[\W_]{{0,6}}(?:(?:and|then|also|please|always|first|finally|now|just|only|so|but|\w+ly),?\s){{0,3}}

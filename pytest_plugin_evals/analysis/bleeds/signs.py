@@ -17,6 +17,10 @@ class Signs(NamedTuple):
     """How many pairs of those follow each other in both."""
     mirrored_peers: float
     """How far the other criteria repeat instructions too."""
+    prescribes: float
+    """The sentence has a word such as "must", "only" or "use"."""
+    means_lacking: float
+    """The criterion rewards using something, and the sentence does not say to use anything."""
     both_forbid: float
     only_criterion_forbids: float
     value_lacking: float
@@ -41,25 +45,27 @@ class Model(NamedTuple):
         return self.bias + float(sum(map(mul, signs, self.weights)))
 
 
-SURE = 0.7
-LIKELY = -1.0
+SURE = 0.55
+LIKELY = -1.2
 
 # A logistic regression on model-labelled criteria. tools/fit_bleeding.py prints it, and validates it.
 FITTED = Model(
     weights=Signs(
-        gist_covered=1.87,
-        sentence_covered=1.4,
-        shared_weight=1.19,
-        shared_pairs=0.39,
-        mirrored_peers=3.58,
-        both_forbid=1.35,
+        gist_covered=1.97,
+        sentence_covered=1.54,
+        shared_weight=1.11,
+        shared_pairs=0.36,
+        mirrored_peers=3.59,
+        prescribes=0.39,
+        means_lacking=-0.73,
+        both_forbid=1.28,
         only_criterion_forbids=-0.9,
-        value_lacking=-0.76,
-        leading_value_lacking=-1.21,
-        gist_lacking=-0.75,
+        value_lacking=-0.79,
+        leading_value_lacking=-1.11,
+        gist_lacking=-0.77,
         criterion_length=-1.14,
-        file_exists=-2.34,
-        about_a_file=-0.76,
+        file_exists=-2.55,
+        about_a_file=-0.73,
     ),
-    bias=-1.52,
+    bias=-1.51,
 )

@@ -33,10 +33,13 @@ class Value(NamedTuple):
     start: int
     end: int
     kind: Kind
-    quoted: bool = False
+
+    @property
+    def is_plain_word(self) -> bool:
+        return self.text.isalpha() and self.text[1:].islower()
 
 
-PLACEHOLDER = re.compile(r"<[A-Za-z][\w -]{0,30}>|\$?\{\{? ?[A-Za-z][\w.-]{0,30} ?\}\}?|(?<![A-Za-z])(?:N{3,}|X{3,})\b")
+PLACEHOLDER = re.compile(r"<[A-Za-z][\w -]{0,30}>|\$?\{\{? ?[A-Za-z][\w.-]{0,30} ?\}\}?")
 
 _TOOLS = "git|gh|npm|npx|pnpm|yarn|pip|uv|cargo|docker|kubectl|helm|terraform|mvn|gradle|dotnet|brew|systemctl"
 _BARE = re.compile(
@@ -59,7 +62,9 @@ FILE_NAME = re.compile(rf"(?<![\w./*@~-])[\w./*@~-]{{0,200}}\.(?:{_EXTENSIONS})\
 _FILE = re.compile(
     rf"[\w./*@~{{}}<>-]*(?:/|\.(?:{_EXTENSIONS}))|[\w.-]+(?:/[\w.-]+){{2,}}|(?:Docker|Make|Gem|Jenkins)file|README|CHANGELOG"
 )
-_CODE = re.compile(r"^[@$/:.]\w|\w_\w|^[a-z]+[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z]|\w\w\.[A-Za-z]\w|\w::\w|\w=\w|\(\)$")
+_CODE = re.compile(
+    r"^[@$/:.]\w|\w_\w|^[a-z]+[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z]|\w\w\.[A-Za-z]\w|\w::\w|\w=\w|\(\)$|-(?:NNN|XXX)"
+)
 _CAMEL = re.compile(r"[A-Z][a-z\d]+[A-Z][a-z]{2,}")
 _GLOB = re.compile(r"[\w./-]\*|\*[\w./-]")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:;—(\n*-])\s*$")
@@ -76,7 +81,7 @@ def values_in(text: str) -> Iterator[Value]:
         value = inner.strip() if quote[0][0] == "`" else inner.strip("` ").rstrip(",.")
         if 1 < len(value) <= _LONGEST and any(map(str.isalnum, value)):
             start = text.index(value, quote.start())
-            yield Value(value, start, start + len(value), _quoted_kind(value, quote[0][0] == "`"), quoted=True)
+            yield Value(value, start, start + len(value), _quoted_kind(value, quote[0][0] == "`"))
     yield from _bare(text, position, len(text))
 
 

@@ -12,6 +12,8 @@ from pytest_plugin_evals.analysis.bleeds.values import FILE_NAME
 _WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
 _CHUNK = re.compile(r"\S+")
 _LONGEST_CHUNK = 200
+# What suffixes leave apart, such as "deprecated" and "deprecatable", mostly agrees this far.
+_TERM_LENGTH = 6
 _PUNCTUATION = "*_`\"'“”‘’()[],.;:!?"
 _HUMP = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
 _SUFFIX = re.compile(r"(?<=...)(?:ations?|ating|ated|ates?|ings?|ions?|ments?|ally|ly|ed|ies|ied|es|(?<![sui])s|e|y)$")
@@ -48,7 +50,7 @@ def _terms_of(word: str) -> tuple[str, ...]:
     word = word.replace("’", "'")
     humps = _HUMP.findall(word) if word.isascii() and word.isalpha() and len(word) < 60 else [word[:60]]
     stems = (stem(hump) for hump in map(str.lower, humps) if hump not in _GRAMMAR_WORDS)
-    return tuple(term for term in stems if term not in _FRAME_STEMS)
+    return tuple(term[:_TERM_LENGTH] for term in stems if term not in _FRAME_STEMS)
 
 
 @lru_cache(maxsize=1 << 15)
