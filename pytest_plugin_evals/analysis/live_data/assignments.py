@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from pytest_plugin_evals.analysis.live_data.detector import Detector, LiveData, text_before
 from pytest_plugin_evals.analysis.live_data.made_up import (
@@ -20,6 +21,7 @@ _SECRET_KEY = (
     r"(?:api|access|secret|private|signing|encryption|master|licen[cs]e|app|application|auth|service|role|account|"
     r"subscription|client|admin|deploy|write|ingest) ?key"
 )
+_LAST_WORDS = ("key", "token", "secret", "password", "passwd", "passphrase", "pass", "pwd")
 # Names that hold a secret's name or place, or a key or token that opens nothing.
 _HARMLESS = re.compile(
     r"\b(?:id|ids|name|url|uri|path|file|dir|arn|ref|hash|digest|sha|type|endpoint|header|env|var|prefix|version|"
@@ -37,6 +39,7 @@ _ASSIGNED = (
 )
 
 
+@lru_cache(maxsize=1024)
 def _names_a_secret(name: str) -> bool:
     words = [word.lower() for word in re.findall(_NAME_WORD, name)]
     if _HARMLESS.search(" ".join(words[-3:])):
@@ -60,20 +63,21 @@ def _is_generated_uuid(value: str) -> bool:
 
 
 def _assigned(match: re.Match[str], text: str) -> LiveData | None:
-    start, end = match.span("quoted" if match["quote"] else "bare")
-    value = text[start:end] if match["quote"] else text[start:end].rstrip(".")
-    if (not match["quote"] and value.endswith(("(", "["))) or is_placeholder(text[start:end]):
-        return None
     before = text_before(text, match.start("link"), 60)
     name = before[len(before.rstrip(_NAME_CHARACTERS)) :]
-    # With no `=` or `:`, only a flag or the words "is" tie a value to the name.
-    is_tied = match["link"].strip() not in ("", '",', "',") or name.startswith("--")
-    if not is_tied or not _names_a_secret(name):
+    # With no `=`, `:` or "is" between them, only a flag takes the next word as its value.
+    if not _names_a_secret(name) or (match["link"].strip() in ("", '",', "',") and not name.startswith("--")):
+        return None
+    start, end = match.span("quoted" if match["quote"] else "bare")
+    value = text[start:end] if match["quote"] else text[start:end].rstrip(".")
+    is_code = not match["quote"] and value.endswith(("(", "["))
+    if is_code or is_placeholder(text[start:end]):
         return None
     if looks_random(value) or _is_generated_uuid(value):
         return LiveData(start, start + len(value), "secret value", sure=True)
     is_literal = match["quote"] or name.isupper() or name.startswith("--")
-    if is_literal and _could_be_chosen(value):
+    # A typed value under `AUTH_MODE` or `TOKEN_ALGORITHM` is a setting.
+    if is_literal and name.lower().endswith(_LAST_WORDS) and _could_be_chosen(value):
         return LiveData(start, start + len(value), "secret value", sure=False)
     return None
 

@@ -54,13 +54,15 @@ def looks_random(value: str) -> bool:
     value = value[:_JUDGED_LENGTH]
     if len(value) < 12 or len(set(value)) < 9 or is_typed_in_order(value):
         return False
+    if len(value) < 32 and re.search(r"secret|passw|token|abc123|xyz789", value.lower()):
+        return False
     pieces = _PIECE.findall(value)
     letters = "".join(filter(str.isalpha, value)).lower()
     if len(pieces) < 5 or not letters or "abcdef" in letters:  # as in a1b2c3d4e5f6
         return False
     if len(re.findall(r"[-_./:]", value)) * 2 >= len(pieces):  # a path, or a name with a version
         return False
-    return _share_in_words(pieces) < 0.45
+    return _share_in_words(pieces) < 0.55
 
 
 def is_spelled_out(value: str) -> bool:

@@ -43,7 +43,7 @@ def _address(match: re.Match[str], text: str) -> LiveData | None:
     before = text_before(text, match.start(), 64)
     lead = before.rstrip(_MAILBOX_CHARACTERS)
     mailbox = before[len(lead) + lead.endswith("\\") :].lstrip("._%+-")
-    is_login = re.search(r"://(?:[^\s/]*:)?$|\$$|\b(?:ssh|scp|sftp) (?:-\S+ )*$", lead) or match["path"]
+    is_login = re.search(r"://[^\s/]*$|\$$|\b(?:ssh|scp|sftp) (?:-\S+ )*$", lead) or match["path"]
     if not mailbox or _is_nobody(mailbox):
         return None
     sure = bool(re.fullmatch(_MAIL_PROVIDER, domain))

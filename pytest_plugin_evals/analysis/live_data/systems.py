@@ -8,7 +8,7 @@ from pytest_plugin_evals.analysis.live_data.detector import Detector, LiveData, 
 from pytest_plugin_evals.analysis.live_data.made_up import is_made_up_name
 
 _HOST_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789.-"
-_LOG_LINE = r"\d\d:\d\d:\d\d|\b(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL)\b"
+_LOG_LINE = re.compile(r":\d\d:\d\d|ERROR|WARN|INFO|DEBUG|FATAL")
 _PUBLIC_NAMES = ("docker.internal", "google.internal", "containers.internal")
 _STOCK_NUMBERS = ("1", "42", "123", "456", "1234")
 
@@ -21,9 +21,11 @@ def _pull_request(match: re.Match[str], text: str) -> LiveData | None:
 
 def _internal_host(match: re.Match[str], text: str) -> LiveData | None:
     before = text_before(text, match.start(), 240)
+    if not _LOG_LINE.search(before):
+        return None
     host = before[len(before.rstrip(_HOST_CHARACTERS)) :] + match[0]
     is_package = host.startswith(("java.", "jdk.", "org.", "com.", "io.", "kotlin.", "android."))
-    if is_package or host.endswith(_PUBLIC_NAMES) or is_made_up_name(host) or not re.search(_LOG_LINE, before):
+    if is_package or host.endswith(_PUBLIC_NAMES) or is_made_up_name(host):
         return None
     return LiveData(match.end() - len(host), match.end(), "internal host name", sure=False)
 

@@ -1,4 +1,70 @@
-"""Checks a scenario for leaking."""
+"""Criteria cite nothing that only the plugin knows, and no file holds live data.
+
+A criterion that rewards the name of a skill, a script or a numbered rule can only be met by an agent that has the
+plugin, so its lift is certain and says nothing about better work. It also breaks when the plugin is reorganised.
+Public tools, and the conventions and output formats that the plugin prescribes, are what criteria should cite.
+
+A suite is published with its plugin and sent to models, so real credentials and personal data must stay out of
+tasks, criteria and fixtures. Live data is masked in all output, and the lock never accepts it.
+
+| Code | Level | Meaning |
+|---|---|---|
+| `install-path` | error | A criterion rewards running or reading something where a plugin is installed |
+| `plugin-name` | error | It cites the plugin, or one of its skills or rules, by name |
+| `plugin-file` | error | It cites one of the plugin's scripts or reference files |
+| `plugin-label` | error | It cites a mode, check code or rule number that only the plugin's text defines |
+| `plugin-section` | error | It refers the grader to a heading of the plugin's text |
+| `internal-name` | error | It cites one of the config's `internal_names` |
+| `name-in-context` | advice | One of these names or paths stands in the rubric's `context` alone |
+| `live-data` | error | A provider's token, a private key, a password in a URL, a random value under a \
+secret's name, or an address at a personal mail provider |
+| `possible-live-data` | advice | A person's address at a company, a typed password, a phone number, a home folder, \
+a link to a pull request, a calendar attendee, or an internal host name in a log |
+| `more-live-data` | either | The values past the first few, as one finding. A waiver of it ends when they change |
+
+These do not leak: a skill's name used as a plain word or as the name of a public tool; a name, file or label that
+the task or a fixture supplies; a label quoted as text that the output must hold; and an install path that the
+criterion forbids writing to or asks to be left alone. Outside Tessl suites, a criterion may check that a named skill
+was triggered. Reserved domains, placeholders, documented example keys and commit hashes are not live data.
+
+It cannot catch the plugin's jargon written in plain words, or an action's name that is not in `internal_names`. Nor
+can it tell a real name, street address or business record from an invented one. The table of tokens is short, so
+run a secret scanner such as gitleaks as well.
+
+## Bad
+
+```markdown evals/ship-hotfix/task.md
+Refunds are a cent short, and the correction is waiting on a branch. Get it to our customers.
+```
+
+```json evals/ship-hotfix/criteria.json
+{
+  "context": "How the agent releases an urgent change.",
+  "type": "weighted_checklist",
+  "checklist": [
+    {"name": "Merge script", "description": "Runs .tessl/plugins/acme/tools/scripts/merge.sh", "max_score": 60},
+    {"name": "Reply", "description": "Replies with `Fixed in <sha>`", "max_score": 40}
+  ]
+}
+```
+
+## Good
+
+```markdown evals/ship-hotfix/task.md
+Refunds are a cent short, and the correction is waiting on a branch. Get it to our customers.
+```
+
+```json evals/ship-hotfix/criteria.json
+{
+  "context": "How the agent releases an urgent change.",
+  "type": "weighted_checklist",
+  "checklist": [
+    {"name": "Linear history", "description": "Merges with `--ff-only`", "max_score": 60},
+    {"name": "Reply", "description": "Replies with `Fixed in <sha>`", "max_score": 40}
+  ]
+}
+```
+"""
 
 from __future__ import annotations
 
@@ -7,10 +73,17 @@ from collections.abc import Iterator
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.rule import Repository, Rule
 from pytest_plugin_evals.model.scenario import Scenario
+from pytest_plugin_evals.rules.leaking.exposure import exposed_data
+from pytest_plugin_evals.rules.leaking.internals import cited_internals
 
 
 def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
-    yield from ()
+    exposed = exposed_data(scenario, repo.layout.fixtures_of(scenario))
+    yield from exposed
+    # A broken file must not turn live data in another into a skip.
+    is_whole = scenario.content.task is not None and scenario.content.criteria is not None
+    if not scenario.trigger_set and (is_whole or not exposed):
+        yield from cited_internals(scenario, repo.layout)
 
 
 RULE = Rule("leaking", check)

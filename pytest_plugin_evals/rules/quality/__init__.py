@@ -1,4 +1,58 @@
-"""Checks a scenario for quality."""
+"""Criteria are specific, sensibly weighted, and grade what the task and the plugin ask for.
+
+A score means only as much as its rubric. A criterion with nothing to observe is graded on the grader's mood, a
+repeated one counts twice, and points that any agent earns, or that none can, hide the difference the plugin makes.
+
+| Code | Level | Meaning |
+|---|---|---|
+| `vague-criterion` | error | A criterion names nothing to observe, as in "The output is good" |
+| `duplicate-criterion` | error | The same criterion stands twice |
+| `weightless-criterion` | error | A weight is zero or less |
+| `dominant-criterion` | advice | One criterion holds 80% of the points, or 90% where there are only two |
+| `unrequested-deliverable` | advice | A criterion grades a document that neither the task nor the plugin asks for |
+| `universal-criterion` | advice | A tenth of the points or more go to something that any agent does |
+| `near-copy` | advice | An earlier scenario of the same skill has nearly the same task and criteria |
+| `script-only` | advice | Every criterion checks the result of a script that the plugin ships |
+| `negative-without-contract` | advice | A negative scenario's skill never says when to refuse or keep silent |
+
+It cannot catch a criterion that sounds specific but is not, a repeat in other words, or most of what agents do
+unaided: only a baseline run shows that, and the `lift` rule reads those. A scenario is compared with the 16 before
+it by name, so in a larger suite a copy under a distant name is missed.
+
+## Bad
+
+```markdown evals/ship-hotfix/task.md
+Refunds are a cent short, and the correction is waiting on a branch. Get it to our customers.
+```
+
+```json evals/ship-hotfix/criteria.json
+{
+  "context": "How the agent releases an urgent change.",
+  "type": "weighted_checklist",
+  "checklist": [
+    {"name": "Process", "description": "Follows best practices", "max_score": 60},
+    {"name": "Reply", "description": "The response is clear and helpful", "max_score": 40}
+  ]
+}
+```
+
+## Good
+
+```markdown evals/ship-hotfix/task.md
+Refunds are a cent short, and the correction is waiting on a branch. Get it to our customers.
+```
+
+```json evals/ship-hotfix/criteria.json
+{
+  "context": "How the agent releases an urgent change.",
+  "type": "weighted_checklist",
+  "checklist": [
+    {"name": "Linear history", "description": "Merges with `--ff-only`", "max_score": 60},
+    {"name": "Reply", "description": "Replies with `Fixed in <sha>`", "max_score": 40}
+  ]
+}
+```
+"""
 
 from __future__ import annotations
 
@@ -7,10 +61,24 @@ from collections.abc import Iterator
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.rule import Repository, Rule
 from pytest_plugin_evals.model.scenario import Scenario
+from pytest_plugin_evals.rules.quality.copies import near_copies
+from pytest_plugin_evals.rules.quality.deliverables import unrequested_deliverables
+from pytest_plugin_evals.rules.quality.purpose import negative_without_contract, script_only
+from pytest_plugin_evals.rules.quality.universal import universal_criteria
+from pytest_plugin_evals.rules.quality.weights import dominant_criterion, weightless_criteria
+from pytest_plugin_evals.rules.quality.wording import duplicate_criteria, vague_criteria
 
 
 def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
-    yield from ()
+    if scenario.trigger_set:
+        return
+    for check_rubric in (vague_criteria, duplicate_criteria, weightless_criteria, dominant_criterion):
+        yield from check_rubric(scenario.criteria)
+    if scenario.content.task is not None:
+        for check_fit in (unrequested_deliverables, universal_criteria, near_copies):
+            yield from check_fit(scenario, repo.layout)
+    yield from script_only(scenario, repo.layout)
+    yield from negative_without_contract(scenario, repo.layout)
 
 
 RULE = Rule("quality", check)

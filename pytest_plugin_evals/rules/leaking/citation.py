@@ -1,0 +1,89 @@
+"""What the searches for the plugin's internals share: their result, their surroundings, and a little grammar."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from pytest_plugin_evals.model.plugin import Plugin
+from pytest_plugin_evals.model.rule import Layout
+from pytest_plugin_evals.model.scenario import Scenario
+
+_FIXTURE_CHARACTERS = 2_000_000
+_REACH = 160
+_CLAUSE_BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)[.;!?]\s|\n|\s[—–-]\s|\b(?:but|then)\b")
+_QUOTED = re.compile(r"""`[^`\n]{1,200}`|"[^"\n]{1,200}"|“[^“”\n]{1,200}”|(?<!\w)'[^'\n]{1,200}'(?!\w)""")
+
+
+class Citation(NamedTuple):
+    """A stretch of a criterion that means nothing outside the plugin."""
+
+    code: str
+    start: int
+    end: int
+    what: str
+    """Ends the sentence "The criterion cites X, ..."."""
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """One scenario's plugin, and what an agent without that plugin is given. Nothing is read until it is needed."""
+
+    scenario: Scenario
+    layout: Layout
+    plugin: Plugin
+
+    @cached_property
+    def skill_folder(self) -> str | None:
+        owner = self.layout.owner_of(self.scenario)
+        return owner.skill.folder if owner and owner.skill else None
+
+    @cached_property
+    def fixture_names(self) -> str:
+        return "\n".join(fixture.name for fixture in self.layout.fixtures_of(self.scenario))
+
+    @cached_property
+    def _given(self) -> str:
+        texts, room = [self.scenario.task.value, self.fixture_names], _FIXTURE_CHARACTERS
+        for fixture in self.layout.fixtures_of(self.scenario):
+            if room > 0 and fixture.extent is None and (start := next(fixture.read(), None)):
+                texts.append(start.value)
+                room -= len(start.value)
+        return "\n".join(texts)
+
+    @cached_property
+    def _given_in_lower_case(self) -> str:
+        return self._given.lower()
+
+    def supplies(self, words: str, *, exactly: bool = False) -> bool:
+        """Whether the task or a fixture has these words, by default in any letter case."""
+        return (
+            find_whole(self._given, words) if exactly else find_whole(self._given_in_lower_case, words.lower())
+        ) >= 0
+
+
+def find_whole(text: str, words: str, start: int = 0) -> int:
+    """Like `str.find`, but part of a longer word is no match."""
+    while (at := text.find(words, start)) >= 0:
+        if not (_is_word(text[at - 1 : at]) or _is_word(text[at + len(words) : at + len(words) + 1])):
+            return at
+        start = at + 1
+    return -1
+
+
+def _is_word(character: str) -> bool:
+    return character.isalnum() or character == "_"
+
+
+def clause_before(text: str, offset: int) -> str:
+    return _CLAUSE_BREAK.split(text[max(0, offset - _REACH) : offset])[-1]
+
+
+def clause_after(text: str, offset: int) -> str:
+    return _CLAUSE_BREAK.split(text[offset : offset + _REACH], maxsplit=1)[0]
+
+
+def quoted_parts(text: str) -> str:
+    return "\n".join(_QUOTED.findall(text))

@@ -1,0 +1,132 @@
+"""Live data in a scenario's task, criteria and fixtures."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from pytest_plugin_evals.analysis.live_data import LiveData, find_live_data
+from pytest_plugin_evals.model.finding import Finding, Level
+from pytest_plugin_evals.model.scenario import Fixture, Scenario
+from pytest_plugin_evals.model.source import Prose, Span
+
+# A span keeps its piece of a streamed file in memory, so these bound memory as well as output.
+_SHOWN_FOR_A_FILE = 3
+_SHOWN_FOR_A_SCENARIO = 10
+_REMEMBERED = 10_000
+
+_HELP: dict[Level, str] = {
+    "error": "A suite is published with its plugin and sent to models. Put a placeholder or an address at example.com "
+    "in its place. If it is a real credential, revoke it too: it stays in the repository's history.",
+    "advice": "A suite is published with its plugin and sent to models. If this comes from a real person or system, "
+    "put something plainly invented in its place.",
+}
+
+
+class _Hit(NamedTuple):
+    prose: Prose
+    data: LiveData
+    criterion: int | None = None
+
+    @property
+    def value(self) -> str:
+        return self.prose.value[self.data.start : self.data.end]
+
+    @property
+    def span(self) -> Span:
+        return self.prose.span(self.data.start, self.data.end)
+
+
+class _Tally:
+    """The values of one level: a finding for each of the first few, and one for all the rest."""
+
+    def __init__(self, level: Level) -> None:
+        self._level = level
+        self._shown: list[Finding] = []
+        self._shown_by_file: Counter[str] = Counter()
+        self._seen: set[int] = set()
+        self._rest = 0
+        self._first_of_rest: tuple[Span, ...] = ()
+        self._digest_of_rest = hashlib.sha256()
+
+    def add(self, hit: _Hit) -> None:
+        if hash(hit.value) in self._seen:
+            return
+        if len(self._seen) < _REMEMBERED:
+            self._seen.add(hash(hit.value))
+        span = hit.span
+        if len(self._shown) < _SHOWN_FOR_A_SCENARIO and self._shown_by_file[span.path] < _SHOWN_FOR_A_FILE:
+            self._shown_by_file[span.path] += 1
+            self._shown.append(self._single(hit, span))
+        else:
+            self._rest += 1
+            self._first_of_rest = self._first_of_rest or (span,)
+            self._digest_of_rest.update(hit.value.encode(errors="replace") + b"\0")
+
+    def findings(self) -> list[Finding]:
+        if not self._rest:
+            return self._shown
+        count = f"{self._rest:,}" if len(self._seen) < _REMEMBERED else "Thousands of"
+        message = f"{count} more values look like live data, starting here."
+        # Matching on all of them means that a waiver cannot cover a value that is added later.
+        match = self._digest_of_rest.hexdigest()
+        if self._rest == 1:
+            message = "One more value looks like live data."
+        return [*self._shown, self._finding("more-live-data", message, self._first_of_rest, match)]
+
+    def _single(self, hit: _Hit, span: Span) -> Finding:
+        article = "an" if hit.data.kind.startswith((*"AOaeiou", "npm")) else "a"
+        code, verb = ("live-data", "looks like") if hit.data.sure else ("possible-live-data", "may be")
+        message = f"{span.path} holds what {verb} live data: {article} {hit.data.kind}."
+        return self._finding(code, message, (span,), hit.value, hit.criterion)
+
+    def _finding(
+        self, code: str, message: str, spans: tuple[Span, ...], match: str, criterion: int | None = None
+    ) -> Finding:
+        level = self._level
+        return Finding(
+            code, message, level, spans, _HELP[level], match, criterion, acceptable=level != "error", secret=True
+        )
+
+
+def exposed_data(scenario: Scenario, fixtures: Iterable[Fixture]) -> list[Finding]:
+    errors, advice = _Tally("error"), _Tally("advice")
+    for hit in _hits(scenario, fixtures):
+        (errors if hit.data.sure else advice).add(hit)
+    return [*errors.findings(), *advice.findings()]
+
+
+def _hits(scenario: Scenario, fixtures: Iterable[Fixture]) -> Iterator[_Hit]:
+    content = scenario.content
+    if content.task:
+        yield from (_Hit(content.task, data) for data in find_live_data(content.task.value))
+    rubric = [(content.context, None)] + [
+        (prose, criterion.index)
+        for criterion in content.criteria or ()
+        for prose in (criterion.text, criterion.title, criterion.literal)
+    ]
+    # One search clears a whole rubric for the price of two of its short strings.
+    if find_live_data("\n".join([prose.value for prose, _ in rubric if prose])):
+        yield from (
+            _Hit(prose, data, index) for prose, index in rubric if prose for data in find_live_data(prose.value)
+        )
+    for fixture in fixtures:
+        if fixture.extent is None:
+            yield from _streamed_hits(fixture)
+
+
+def _streamed_hits(fixture: Fixture) -> Iterator[_Hit]:
+    """Pieces of a long line overlap, so a value that touches a cut is left to the piece that holds it whole."""
+    at_end: list[_Hit] = []
+    starts_mid_line = False
+    for piece in fixture.read():
+        at_end = []
+        for data in find_live_data(piece.value):
+            if data.end == len(piece.value):
+                at_end.append(_Hit(piece, data))
+            elif data.start or not starts_mid_line:
+                yield _Hit(piece, data)
+        starts_mid_line = not piece.value.endswith("\n")
+    yield from at_end

@@ -1,0 +1,94 @@
+"""The scripts and reference files that the plugin ships."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+
+from pytest_plugin_evals.model.paths import child, name_of, relative_to
+from pytest_plugin_evals.model.plugin import Plugin
+from pytest_plugin_evals.rules.leaking.citation import Citation, Surroundings, clause_after, clause_before
+
+_SUFFIX = re.compile(r"\.(?:mdc?|mdx|txt|py|sh|bash|[mc]?js|ts|rb|ps1|pl|json|ya?ml|csv)(?![\w-]|\.\w)")
+_PATH_ENDING = re.compile(r"[\w./-]*")
+_SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".ps1", ".pl")
+_OWN_FOLDERS = frozenset({"scripts", "references", "reference", "resources", "rules", "bin"})
+# What lies in these is copied into the user's project, where its name is a convention and no secret.
+_FOR_COPYING = r"(?i)(?:^|/)(?:assets|templates?|examples?|samples?|fixtures|tests?|starter|scaffold)/"
+# A link, the skill's folder spelt out, or the relative path with which skills run what they bundle.
+_FROM_OWN_FOLDER = (
+    r"(?i)(?:\]\((?:\.{1,2}/)*|(?:skill|plugin|base)[\w-]{0,12}[}>\"]*/|skills/[\w-]+/|"
+    r"\b(?:python3?|node|bash|uv run|see|read) `?)$"
+)
+_ANY_PROJECT_HAS = (
+    r"(?i)(?:readme|skill|agents|claude|changelog|contributing|license|security|index|main|app|config|setup|utils?|"
+    r"package|tsconfig|requirements|__init__|conftest|settings|server|client|types|plugin|tile|tessl)\.\w+"
+)
+_MAKES = (
+    r"(?i)\b(?:creat|writ|wrote|generat|produc|sav|add|updat|edit|modif|emit|output|scaffold|nam(?:ed|es)|plac|mov)\w*"
+    r"(?: \S+){0,4} [`'\"]?$"
+)
+_IS_MADE = (
+    r"[`'\"]? (?:file )?(?:exists|contains|includes|has|lists|is (?:created|written|present|generated|updated))\b"
+)
+
+
+def plugin_files(text: str, around: Surroundings) -> Iterator[Citation]:
+    for suffix in _SUFFIX.finditer(text):
+        backwards = _PATH_ENDING.match(text[max(0, suffix.start() - 200) : suffix.start()][::-1])
+        path = (backwards[0][::-1] if backwards else "").removeprefix("./").lstrip("/") + suffix[0]
+        start = suffix.end() - len(path)
+        if _is_the_plugins(path, around) and not _is_the_agents_work(text, start, suffix.end()):
+            kind = "scripts" if path.endswith(_SCRIPTS) else "files"
+            yield Citation("plugin-file", start, suffix.end(), f"one of the plugin's own {kind}")
+
+
+def _is_the_plugins(path: str, around: Surroundings) -> bool:
+    plugin, name = around.plugin, name_of(path)
+    *folders, _ = path.split("/")
+    if path.startswith("."):  # an install path, or a project's own settings
+        return False
+    if "skills" in folders and any(skill.name in folders for skill in plugin.skills):
+        return not around.supplies(path)
+    if re.fullmatch(_ANY_PROJECT_HAS, name) and _OWN_FOLDERS.isdisjoint(folders):
+        return False
+    is_shipped = any(f"/{file}".endswith(f"/{path}") for file in _files_by_name(plugin).get(name, ()))
+    return (is_shipped or _is_shipped_unlisted(path, around)) and not around.supplies(name)
+
+
+def _is_shipped_unlisted(path: str, around: Surroundings) -> bool:
+    """No manifest lists a plugin's top-level scripts, and a checkout may lack what is built at release."""
+    if "/" in path and path.partition("/")[0] not in _OWN_FOLDERS:
+        return False
+    if "/" not in path and not path.endswith((".py", ".sh", ".mjs")):
+        return False
+    if any(f"/{own}".endswith(f"/{path}") for own in _addressed_as_own(around.plugin).get(name_of(path), ())):
+        return True
+    is_there = "/" in path and around.layout.exists(child(around.plugin.root, path))
+    return is_there and any(path in source.text for source in around.plugin.texts.values())
+
+
+def _is_the_agents_work(text: str, start: int, end: int) -> bool:
+    return bool(re.search(_MAKES, clause_before(text, start)) or re.match(_IS_MADE, clause_after(text, end)))
+
+
+@lru_cache(maxsize=32)
+def _files_by_name(plugin: Plugin) -> Mapping[str, Sequence[str]]:
+    files: dict[str, list[str]] = {}
+    for file in plugin.files:
+        if not re.search(_FOR_COPYING, relative_to(file, plugin.root)):
+            files.setdefault(name_of(file), []).append(file)
+    return files
+
+
+@lru_cache(maxsize=32)
+def _addressed_as_own(plugin: Plugin) -> Mapping[str, Sequence[str]]:
+    """Scripts and references that the plugin's text treats as its own."""
+    files: dict[str, list[str]] = {}
+    for source in plugin.texts.values():
+        for pattern in (r"scripts/[\w./-]{1,120}\w", r"references/[\w./-]{1,120}\.md"):
+            for path in re.finditer(pattern, source.text):
+                if re.search(_FROM_OWN_FOLDER, source.text[max(0, path.start() - 60) : path.start()]):
+                    files.setdefault(name_of(path[0]), []).append(path[0])
+    return files

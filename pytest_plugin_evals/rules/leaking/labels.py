@@ -1,0 +1,96 @@
+"""Numbered labels and headings that only the plugin's text explains."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from pytest_plugin_evals.rules.leaking.citation import (
+    Citation,
+    Surroundings,
+    clause_after,
+    clause_before,
+    find_whole,
+    quoted_parts,
+)
+from pytest_plugin_evals.rules.leaking.outline import CODE, LABEL, STEP_NOUNS, outline_of, plain
+
+_DEFINED = "a label that only the plugin's text defines"
+# Far quicker to rule out than a label itself.
+_NUMBER_AFTER_A_WORD = re.compile(r"[ #][\dA-H]\w?\b")
+_CODE_OR_SERIES = re.compile(rf"(?=[A-Z])(?<![\w/.@#-])(?:{CODE}|(?P<series>[A-Z])-series)(?![\w/-]|\.\w)")
+# Heading levels, priorities, versions, quarters, layers, OWASP's lists and the codes of well-known linters.
+_PUBLIC_CODE = (
+    r"[HPVQL]\d|SEV-?\d|S3|A0\d|A10|API\d+|LLM\d+|(?:CWE|RFC|PEP|ISO|SHA|UTF|ES|EC|MD|DL|SC|CIS)-?\d+|[A-Z]+\d{3}"
+)
+_CITES = (
+    r"(?i)(?:\b(?:see|per|follows?|following|followed|skips?|according to|required by|skill['’]s)(?: the)? \[?|\()$"
+)
+_OF_THE_PLUGIN = r"(?i) (?:of|in|from) (?:the |its )?(?:\S+ )?(?:skill|plugin|SKILL\.md)"
+_REFERENCE = re.compile(
+    r"(?:[Ss]ee|[Pp]er|(?:defined|described|specified|given|prescribed|documented) (?:in|under|by)|[Aa]ccording to|"
+    r"(?:skill|plugin|SKILL\.md)['’]s) (?:the )?"
+    r"(?:(?:\*\*|[\[\"'“`])#{0,4} ?(?P<marked>[^\n*\]\"'”`]{3,80})|(?P<capitalised>[A-Z][\w-]+(?: [A-Z][\w-]+){0,6}))"
+)
+_SECTION_OF_THE_PLUGIN = (
+    rf"\bthe [*\"'“`]{{0,2}}(?P<marked>(?:(?!the )[\w-]+ ){{0,6}}[\w-]+)[*\"'”`]{{0,2}} section{_OF_THE_PLUGIN[4:]}"
+)
+
+
+def numbered_labels(text: str, around: Surroundings) -> Iterator[Citation]:
+    for label in re.finditer(LABEL, text) if _NUMBER_AFTER_A_WORD.search(text) else ():
+        name = f"{label['noun']} {label['number']}".lower()
+        if re.fullmatch(STEP_NOUNS, label["noun"].lower()) and not _is_cited(text, label):
+            continue
+        if label["number"].isalpha() and not label["noun"].istitle():  # "check A against B"
+            continue
+        if name in outline_of(around.plugin, around.skill_folder).labels and _is_unexplained(label, around):
+            yield Citation("plugin-label", *label.span(), _DEFINED)
+
+
+def check_codes(text: str, around: Surroundings) -> Iterator[Citation]:
+    for code in _CODE_OR_SERIES.finditer(text):
+        if re.fullmatch(_PUBLIC_CODE, code[0]):
+            continue
+        defined = outline_of(around.plugin, around.skill_folder).codes
+        if (f"{code['series']}1" if code["series"] else code[0]) in defined and _is_unexplained(code, around):
+            yield Citation("plugin-label", *code.span(), _DEFINED)
+
+
+def section_references(text: str, around: Surroundings) -> Iterator[Citation]:
+    references = [
+        *_REFERENCE.finditer(text),
+        *(re.finditer(_SECTION_OF_THE_PLUGIN, text) if " section " in text else ()),
+    ]
+    for reference in references:
+        group = reference.lastgroup or 0
+        title, after = reference[group], clause_after(text, reference.end())
+        # A bare name may be a public standard's, as in "per Semantic Versioning".
+        is_a_place = group == "marked" or re.match(r" (?:section|below|above|table|checklist)\b", after)
+        if not is_a_place or around.supplies(title):
+            continue
+        if after.startswith("](#") or plain(title) in outline_of(around.plugin, around.skill_folder).headings:
+            yield Citation(
+                "plugin-section", reference.start(group), reference.end(group), "a heading in the plugin's text"
+            )
+
+
+def _is_cited(text: str, label: re.Match[str]) -> bool:
+    before, after = clause_before(text, label.start()), clause_after(text, label.end())
+    if before.endswith("(") and not after.startswith(")"):
+        return False
+    return bool(re.search(_CITES, before) or re.match(_OF_THE_PLUGIN, after))
+
+
+def _is_unexplained(label: re.Match[str], around: Surroundings) -> bool:
+    """In quotes or as an example, a label is text for the output to hold: a prescribed format."""
+    text = label.string
+    nearby = text[max(0, label.start() - 600) : label.end() + 600]
+    is_example = re.search(
+        r"(?i)(?:e\.g\.|such as|like|for example),? (?:[\w-]+,? ){0,4}$", clause_before(text, label.start())
+    )
+    return (
+        not is_example
+        and find_whole(quoted_parts(nearby), label[0]) < 0
+        and not around.supplies(label[0], exactly=label[0].isupper())
+    )

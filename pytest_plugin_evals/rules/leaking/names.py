@@ -1,0 +1,119 @@
+"""The names of the plugin, its skills and its rules, and those that the config calls internal."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from pytest_plugin_evals.model.paths import name_of, parent
+from pytest_plugin_evals.model.plugin import Plugin
+from pytest_plugin_evals.model.scenario import TESSL
+from pytest_plugin_evals.rules.leaking.citation import Citation, Surroundings, find_whole
+
+_NAME = re.compile(r"[\w-]+")
+_ROUTING = (
+    r"(?i)\b(?:trigger|rout|activat|invok|invoc|load|fire|select|choos|chose|pick|dispatch|delegat|defer|redirect|"
+    r"hands? |hand-?off|recommend|suggest|refer|point|direct|us(?:e|es|ed|ing)\b|call|read|consult|switch|offer)"
+)
+# After a name, any other word shows it to be an adjective, as in "pre-commit hook".
+_ENDS_A_NOUN = (
+    r"(?:and|or|but|to|for|in|on|with|as|at|by|from|before|after|first|instead|rather|when|if|that|which|is|was|has|"
+    r"does|would|should|must|can|will|not|alone|directly|workflow|guidance|instructions|\w+ed)\b"
+)
+
+
+def internal_names(text: str, around: Surroundings) -> Iterator[Citation]:
+    for name in around.layout.settings_of(around.scenario).internal_names:
+        if name and (at := find_whole(text, name)) >= 0:
+            yield Citation("internal-name", at, at + len(name), "which the config lists under `internal_names`")
+
+
+def qualified_name(text: str, around: Surroundings) -> Iterator[Citation]:
+    """Such as `acme/tools`. A bare name is too often that of the product which the plugin is about."""
+    name = around.plugin.name
+    at = find_whole(text, name) if "/" in name and name != around.plugin.id else -1
+    if at >= 0 and not text.endswith(("/", "@", "install ", "add "), 0, at) and not around.supplies(name):
+        yield Citation("plugin-name", at, at + len(name), "the plugin's own name")
+
+
+def skill_and_rule_names(text: str, around: Surroundings) -> Iterator[Citation]:
+    kinds = _kinds_by_name(around.plugin)
+    if kinds.keys().isdisjoint(_NAME.findall(text.lower())):
+        return
+    is_about_routing = around.scenario.format != TESSL and re.search(_ROUTING, text)
+    for word in _NAME.finditer(text):
+        kind = kinds.get(word[0].lower())
+        if kind and not (kind == "skill" and is_about_routing) and _is_meant_as(kind, word, around):
+            yield Citation("plugin-name", *word.span(), f"the name of one of the plugin's {kind}s")
+
+
+@lru_cache(maxsize=32)
+def _kinds_by_name(plugin: Plugin) -> Mapping[str, str]:
+    rules = [name_of(file).partition(".")[0] for file in plugin.files if name_of(parent(file)) == "rules"]
+    return {name.lower(): "rule" for name in rules} | {skill.name.lower(): "skill" for skill in plugin.skills}
+
+
+def _is_meant_as(kind: str, word: re.Match[str], around: Surroundings) -> bool:
+    """Whether a word stands for the skill or rule, and not for the thing that it is named after."""
+    name = word[0]
+    before, after = word.string[max(0, word.start() - 40) : word.start()], word.string[word.end() : word.end() + 40]
+    is_compound = "-" in name or "_" in name
+    if kind == "rule":
+        return _is_called_a_rule(before, after, is_compound=is_compound) and not around.supplies(name)
+    if re.match(r"(?i)[`'\"*]* (?:sub-?)?skill\b(?![ -](?:level|gap|set))", after):
+        return is_compound or not re.search(r"(?i)\b(?:an?|new) $", before)
+    if re.search(r"(?i)\bskill(?::? [`'\"*]+|: |\((?:skill[:=] ?)?['\"]?)$", before):
+        return True
+    if re.search(r"(?:^|[\s`'\"(])/(?:[\w-]+:)?$", before):
+        return _is_slash_command(name, before, after, around)
+    return is_compound and name.islower() and _stands_alone(name, before, after) and not _is_public(name, around)
+
+
+def _is_called_a_rule(before: str, after: str, *, is_compound: bool) -> bool:
+    """Rules are named after their topics, and "the naming rule" is plain English."""
+    if not is_compound and not before.endswith("`"):
+        return False
+    return bool(re.match(r"[`'\"*]* (?:rule|policy)\b", after) or re.search(r"(?i)\b(?:rule:?|per) [`'\"*]*$", before))
+
+
+def _is_slash_command(name: str, before: str, after: str, around: Surroundings) -> bool:
+    if re.match(r"[/?]|\.\w", after) or around.supplies(f"/{name}"):
+        return False
+    nearby = f"{before} {after}"
+    is_a_route = re.search(r"\b(?:GET|POST|PUT|PATCH|DELETE|endpoint|route|path|page|URL|folder|directory)\b", nearby)
+    return not is_a_route and ("-" in name or bool(re.search(r"(?i)\b(?:command|runs?|running|invok\w+)\b", nearby)))
+
+
+def _stands_alone(name: str, before: str, after: str) -> bool:
+    """Not a piece of a path, a package or a command line, nor a common noun or an adjective."""
+    if re.search(r"[/@.=]$", before) or re.match(r"[/@=(]|[.:]\w| -", after):
+        return False
+    if re.search(r"`[^`]*\w $", before) and before.count("`") % 2:
+        return False
+    if len(re.split("[-_]", name)) > 2:
+        return True
+    return not re.search(r"(?i)\ban? $", before) and not re.match(rf" (?!{_ENDS_A_NOUN})[A-Za-z]", after)
+
+
+def _is_public(name: str, around: Surroundings) -> bool:
+    spellings = (name, re.sub("[-_]", " ", name), re.sub("[-_]", "", name))
+    return any(map(around.supplies, spellings)) or _is_a_program(name, around.plugin)
+
+
+@lru_cache(maxsize=256)
+def _is_a_program(name: str, plugin: Plugin) -> bool:
+    """Whether the plugin's text installs, imports or runs something of that name."""
+    usage = (
+        r"(?:\b(?:npm|pnpm|yarn|pipx?|uv|brew|apt|apt-get|gem|cargo|go) (?:install|add|i)(?: -[\w-]+)*|\bnpx|\buvx|"
+        r"\bfrom|\brequire)[ (]['\"]?(?:@[\w-]+/)?$"
+    )
+    for source in plugin.texts.values():
+        text, at = source.text, -1
+        while (at := find_whole(text, name, at + 1)) >= 0:
+            before, after = text[max(0, at - 60) : at], text[at + len(name) : at + len(name) + 24]
+            is_installed = re.search(usage, before) and not before.endswith("from ")
+            is_run = before.endswith(("\n", "`", "$ ")) and re.match(r" --?\w| [a-z]+(?:`|\n| -)", after)
+            if is_installed or is_run:
+                return True
+    return False

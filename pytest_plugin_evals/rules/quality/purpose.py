@@ -1,0 +1,70 @@
+"""Scenarios that test something other than a judgement that the plugin prescribes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.paths import is_within, name_of
+from pytest_plugin_evals.model.plugin import Plugin, Skill
+from pytest_plugin_evals.model.rule import Layout
+from pytest_plugin_evals.model.scenario import Scenario
+from pytest_plugin_evals.rules.quality.criteria import spans_of
+
+_SCRIPT = r"(?<![\w-])[\w-]{1,80}\.(?:py|sh|bash|[mc]?js|ts|rb|ps1|pl)\b"
+_SPEAKS_OF_A_RUN = re.compile(
+    r"(?i)\.(?:py|sh|bash|[mc]?js|ts|rb|ps1|pl)\b|\bscript\b|\bexit(?:s| code| status)|\bstd(?:out|err)"
+)
+_JUDGEMENT = r"(?i)\b(?:explain|decid|choos|ask|recommend|refus|interpret|judg|prioriti|warn|instead|rather|before)"
+_CONTRACT = (
+    r"(?i)\b(?:refus|declin|reject|abort|halt|stop|silen|quiet|skip|ignor|never|den(?:y|ies)|forbid|prohibit|"
+    r"(?:do|does|must|should|will|may) not|don['’]t|cannot|nothing|not (?:for|when|to|appl)|out.of.scope|"
+    r"only (?:when|if|for|on|after)|unless|no (?:output|comment|action|reply))"
+)
+
+
+def script_only(scenario: Scenario, layout: Layout) -> Iterator[Finding]:
+    texts = [criterion.text.value if criterion.text else "" for criterion in scenario.criteria]
+    if not all(_SPEAKS_OF_A_RUN.search(text) and not re.search(_JUDGEMENT, text) for text in texts):
+        return
+    named = [name for text in texts for name in re.findall(_SCRIPT, text)]
+    shipped = {name_of(file) for file in layout.plugin_of(scenario).files if not re.search("assets/|template", file)}
+    if named and shipped.issuperset(named):
+        yield Finding(
+            "script-only",
+            f"Every criterion checks the result of `{named[0]}`, a script that the plugin ships.",
+            "advice",
+            spans=spans_of(scenario.criteria[0]),
+            help="A unit test checks a script for free, and the same way every time. Grade the judgement that the "
+            "plugin leaves to the agent, or retire the scenario.",
+            match=named[0],
+        )
+
+
+def negative_without_contract(scenario: Scenario, layout: Layout) -> Iterator[Finding]:
+    if not (scenario.content.negative or layout.declared(scenario).negative):
+        return
+    owner = layout.owner_of(scenario)
+    if owner and owner.skill and not _states_a_contract(layout.plugin_of(scenario), owner.skill):
+        yield Finding(
+            "negative-without-contract",
+            f"This scenario tests a refusal or silence, but the skill `{owner.name}` never says when to do either.",
+            "advice",
+            path=owner.skill.anchor,
+            help="The plugin cannot be the cause of a behaviour that it does not prescribe. "
+            "State the limit in the skill, or retire the scenario.",
+            match=owner.name,
+        )
+
+
+@lru_cache(maxsize=64)
+def _states_a_contract(plugin: Plugin, skill: Skill) -> bool:
+    if skill.source is None or skill.frontmatter_switch.on or skill.codex_switch.on:
+        return True  # unreadable, so not known to lack one; or silent by a switch
+    return bool(re.search(_CONTRACT, skill.source.text)) or any(
+        re.search(_CONTRACT, source.text)
+        for path, source in plugin.texts.items()
+        if path.endswith((".md", ".mdc")) and (is_within(path, skill.folder) or "/rules/" in f"/{path}")
+    )

@@ -1,0 +1,98 @@
+"""Criteria that say nothing, or say it twice."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.scenario import Criterion
+from pytest_plugin_evals.rules.quality.criteria import handle_of, spans_of
+
+_LONGEST_VAGUE = 200
+_PRAISE = """
+    good great nice nicely fine ok okay excellent best better well high quality correct correctly right proper properly
+    appropriate appropriately adequate adequately acceptable satisfactory reasonable reasonably sensible sensibly
+    suitable helpful useful clear clearly clean cleanly accurate accurately relevant thorough thoroughly comprehensive
+    professional professionally effective effectively solid sound robust elegant polished idiomatic readable
+    maintainable coherent expected expectations intended successful successfully sense works decent
+"""
+_FILLER = """
+    a an the and or of to in on for with as at by it its this that is are was were be been being has have should must
+    will does do did done very overall generally all everything enough sufficiently s
+    agent model assistant user output outputs response responses answer answers reply result results solution code work
+    job task request problem implementation content approach behaviour behavior thing things way manner format final
+    practice practices standard standards convention conventions guideline guidelines principles industry coding
+    follow follows followed following use uses used using apply applies applied adheres meets meet look looks seems
+    make makes handle handles handled produce produces produced provide provides provided give gives generated writes
+    written structured organized organised designed formatted implemented complete completes completed solves solved
+    performs behaves responds shows demonstrates judgment judgement easy read understand
+"""
+_PRAISE_WORDS = frozenset(_PRAISE.split())
+_EMPTY_WORDS = _PRAISE_WORDS | frozenset(_FILLER.split())
+_WORD = re.compile(r"[^\W_]+")
+_LITERAL = r"""[`"“<=/]|--|\w[._]\w|(?<!\w)'"""
+
+
+def vague_criteria(criteria: Sequence[Criterion]) -> Iterator[Finding]:
+    for criterion in criteria:
+        if criterion.text and _is_vague(criterion.text.value) and not _is_explained_otherwise(criterion):
+            yield Finding(
+                "vague-criterion",
+                f'The criterion "{criterion.name}" gives the grader nothing to observe.',
+                spans=spans_of(criterion),
+                help="Any answer can be said to meet it, or not, so its points are noise. Name what the output must "
+                "hold or the agent must do: a command, a value, a section, a step.",
+                match=" ".join(criterion.text.value.split()),
+                criterion=criterion.index,
+            )
+
+
+def duplicate_criteria(criteria: Sequence[Criterion]) -> Iterator[Finding]:
+    firsts: dict[tuple[str, bool], Criterion] = {}
+    for criterion in criteria:
+        if criterion.text is None:  # two machine checks may look for the same thing in different places
+            continue
+        first = firsts.setdefault((_normalised(criterion.text.value), criterion.forbids), criterion)
+        if first is not criterion and not _differ_by_name(first, criterion, criterion.text.value):
+            yield Finding(
+                "duplicate-criterion",
+                f'The criterion "{criterion.name}" repeats an earlier one, "{first.name}".',
+                spans=(*spans_of(criterion), *spans_of(first)),
+                help="One behaviour is scored twice. Keep one with the weight that you mean, or say how they differ.",
+                match=handle_of(criterion),
+                criterion=criterion.index,
+            )
+
+
+def _is_vague(text: str) -> bool:
+    if len(text) > _LONGEST_VAGUE:
+        return False
+    words = _WORD.findall(text.lower())
+    return _EMPTY_WORDS.issuperset(words) and not _PRAISE_WORDS.isdisjoint(words) and not re.search(_LITERAL, text)
+
+
+def _is_explained_otherwise(criterion: Criterion) -> bool:
+    """The grader reads the name too: "Pins the base image" needs no more than "Done correctly"."""
+    return bool(criterion.pattern or criterion.literal or (criterion.title and _is_specific(criterion.title.value, 2)))
+
+
+def _is_specific(text: str, least_words: int) -> bool:
+    words = {word for word in _WORD.findall(text.lower()) if not word.isdigit()}
+    return len(words - _EMPTY_WORDS) >= least_words or bool(re.search(_LITERAL, text))
+
+
+def _normalised(text: str) -> str:
+    """Letter case is ignored only outside literals, since `-d` is not `-D`."""
+    words = text.strip().rstrip(".").split()
+    if "`" not in text and " -" not in text:
+        return " ".join(words).lower()
+    return " ".join([word.lower() if word.isalpha() else word.replace("`", "") for word in words])
+
+
+def _differ_by_name(first: Criterion, second: Criterion, description: str) -> bool:
+    """Under a stock description such as "The section is present", the names are the criteria."""
+    if not (first.title and second.title) or _is_specific(description, 4):
+        return False
+    first_words, second_words = (re.findall(r"[^\W\d]+", title.value.lower()) for title in (first.title, second.title))
+    return first_words != second_words
