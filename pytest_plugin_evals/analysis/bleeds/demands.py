@@ -16,6 +16,12 @@ from pytest_plugin_evals.model.source import Prose
 # A grader's brief that runs on for pages has said what it rewards long before this.
 _LONGEST = 4000
 _NUMBERED_NAME = re.compile(r"[a-z]*[ _-]?\d+", re.IGNORECASE)
+_VERB_FIRST = re.compile(
+    r"(?:(?:The )?(?:[Aa]gent|[Rr]esponse|[Aa]nswer) )?[A-Za-z][a-z]*[^\Ws]s (?!(?:is|are|were|have|use|do|must|should)\b)"
+)
+_ONLY_CONTRASTS = re.compile(
+    r"(?:(?!\b(?:not?|never)\b)[^.;]){1,80}?\b(?:without|rather than|instead of)\b", re.IGNORECASE
+)
 _GIST_TERMS = 6
 
 
@@ -52,11 +58,15 @@ class Demand:
             if not clause.sentence and not clause.aside and clause.stance is not Stance.EXAMPLE:
                 (wanted if clause.stance is Stance.WANTED else ruled_out).extend(found)
         names_a_value = any(value.kind.is_exact for value in self.leading_values)
-        self.prohibits = criterion.forbids or (len(wanted) <= 2 and len(ruled_out) > len(wanted) and not names_a_value)
+        mostly_denies = len(wanted) <= 2 and len(ruled_out) > len(wanted) and not _ONLY_CONTRASTS.match(text)
+        self.prohibits = criterion.forbids or (mostly_denies and not names_a_value)
         """Its points are earned by leaving something undone."""
         point = wanted + ruled_out if self.prohibits else wanted
         self.point = frozenset(point)
         """The terms of its first sentence that earn the points."""
+        self.starts_with_verb = bool(_VERB_FIRST.match(text))
+        self.wording = point
+        """The same in order, from its subject to what is asked of it."""
         name = criterion.title.value[:_LONGEST] if criterion.title else ""
         title = [] if _NUMBERED_NAME.fullmatch(name) else terms(name)
         self.gist = frozenset(title or point[:_GIST_TERMS])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import fsum, log1p
 from typing import NamedTuple
 
@@ -32,18 +32,37 @@ class Echo(NamedTuple):
     shared: frozenset[str]
     signs: Signs
 
+    @property
+    def shares_only_subject(self) -> bool:
+        """As "Write a commit message" does with "The commit message has a body"."""
+        demand = self.demand
+        if demand.starts_with_verb or demand.prohibits or len(self.shared) > 3 or demand.gist <= self.shared:
+            return False
+        subject = list(takewhile(self.shared.__contains__, demand.wording))
+        return self.shared == set(subject) and len(subject) < len(demand.wording)
+
+    @property
+    def shares_only_a_name(self) -> bool:
+        """One word, or the humps of one identifier that both texts spell alike: `literals` judges those."""
+        names = (value.text for value in self.demand.values if value.kind is Kind.CODE)
+        return len(self.shared) < 2 or any(
+            name in self.sentence.text and self.shared <= {*terms(name)} for name in names
+        )
+
     def is_likely(self, model: Model) -> bool:
+        if model.score(self.signs) < LIKELY or self.shares_only_subject or self.shares_only_a_name:
+            return False
         rejects_what_is_shown = self.demand.prohibits and not self.sentence.ruled_out
-        return model.score(self.signs) >= LIKELY and not rejects_what_is_shown
+        return not rejects_what_is_shown
 
     def is_sure(self, model: Model) -> bool:
-        """However high the score, a word, a story, a list of choices or a part of the answer is no proof."""
+        """However high the score, a story, a list of choices or a part of the answer is no proof."""
         return (
             model.score(self.signs) >= SURE
-            and not self.signs.only_criterion_forbids
-            and len(self.shared) > 1
+            and self.is_likely(model)
             and self.sentence.passage.role is not Role.STORY
-            and not self.signs.value_lacking
+            and not self.signs.only_criterion_forbids
+            and not self.signs.leading_value_lacking
             and not _CHOICE.search(self.sentence.text)
         )
 
@@ -130,4 +149,4 @@ def _signs(task: Task, demand: Demand, sentence: Sentence, scale: _Scale, peers:
 def _spells_out(sentence: Sentence, value: str) -> bool:
     """The words "a class diagram" hand over `classDiagram`."""
     words = terms(value)
-    return bool(words) and f" {' '.join(words)} " in f" {' '.join(sentence.terms)} "
+    return len(words) > 1 and f" {' '.join(words)} " in f" {' '.join(sentence.terms)} "

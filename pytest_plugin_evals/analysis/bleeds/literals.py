@@ -21,7 +21,14 @@ _USE = r"us(?:e|es|ed|ing)|via|through|runs?|running|calls?|calling|invok\w+|exe
 _AS_MEANS = re.compile(rf"\b(?:{_USE}){_UP_TO_VALUE}", re.IGNORECASE)
 _AS_MANNER = re.compile(rf"\b(?:with|written in|switch\w* to|migrat\w+ to){_UP_TO_VALUE}", re.IGNORECASE)
 _IS_USED = re.compile(r"[*`\"'”’]*\s+(?:\w+\s+)?(?:is|are|must be|should be)\s+(?:used|run|called|passed|invoked)\b")
-_AS_PLACE = re.compile(rf"(?:^|\b(?:in|inside|within|of|for|on|from|about|into|under)){_UP_TO_VALUE}", re.IGNORECASE)
+_AS_PLACE = re.compile(
+    rf"(?:^|\b(?:in|inside|within|of|for|on|from|about|into|under|that)){_UP_TO_VALUE}", re.IGNORECASE
+)
+_AS_TARGET = re.compile(r"\b(?:in|to|on)\s+[*_`]*\Z")
+_AS_FEATURE = re.compile(
+    r"\b(?:add|implement|support|make|document|remove|rename|fix|test)\s+(?:an?|the|our)\s+(?:new\s+)?`?\Z",
+    re.IGNORECASE,
+)
 _OF_THE_PAST = re.compile(
     r"\b(?:ran|tried|used to|was|were|fail(?:s|ed|ing)|crash\w*|hangs|broke\w*|errors?|currently|when (?:I|we))\b",
     re.IGNORECASE,
@@ -81,12 +88,22 @@ def _can_earn_points(demand: Demand, value: Value) -> bool:
     if value.kind is Kind.FILE:
         return value.text.endswith(_SCRIPT) and is_means(demand.text, value.start, value.end)
     if value.kind is Kind.PRODUCT:
-        return is_means(demand.text, value.start, value.end) or _follows(_AS_MANNER, demand.text, value.start)
+        return _is_choice(demand.text, value.start, value.end)
     return True
 
 
 def is_means(text: str, start: int, end: int) -> bool:
     return _follows(_AS_MEANS, text, start) or bool(_IS_USED.match(text, end))
+
+
+def _is_choice(text: str, start: int, end: int) -> bool:
+    """The words "port it to Vitest" pick a tool, and "add it to our Django app" do not."""
+    ends_phrase = not text[end : end + 3].strip("*_`")[:1].strip(".,;\n")
+    return (
+        is_means(text, start, end)
+        or _follows(_AS_MANNER, text, start)
+        or (ends_phrase and _follows(_AS_TARGET, text, start))
+    )
 
 
 def _follows(cue: re.Pattern[str], text: str, start: int) -> bool:
@@ -124,6 +141,8 @@ def _is_ordered(place: Literal) -> bool:
 def _technique_strength(task: Task, place: Literal, lacking: int) -> Strength:
     """A flag, command or pattern is a way of doing things wherever it stands, unless it tells what went wrong."""
     value = place.value
+    if _is_subject(task, place):
+        return Strength.NONE
     if value not in place.demand.leading_values and lacking:
         return Strength.POSSIBLE
     if lacking > 1 or (lacking and value.kind is Kind.COMMAND):
@@ -136,6 +155,15 @@ def _technique_strength(task: Task, place: Literal, lacking: int) -> Strength:
     return Strength.SURE if is_convention else Strength.LIKELY
 
 
+def _is_subject(task: Task, place: Literal) -> bool:
+    """A flag that the task asks to have built is what the work is about."""
+    text, value = place.demand.text, place.value
+    if is_means(text, value.start, value.end):
+        return False
+    comes_first = value.start <= 1 and _unanswered(task, place) > 1
+    return comes_first or (value.kind is Kind.FLAG and _follows(_AS_FEATURE, task.text, place.start))
+
+
 def _name_strength(task: Task, place: Literal) -> Strength:
     """A name, a figure or a wording bleeds when the criterion asks for little else."""
     demand, value = place.demand, place.value
@@ -143,10 +171,15 @@ def _name_strength(task: Task, place: Literal) -> Strength:
     told_to_use = is_means(task.text, place.start, place.end) or (
         _is_ordered(place) and _follows(_AS_MANNER, task.text, place.start)
     )
-    if value not in demand.leading_values or demand.prohibits or unanswered > 2:
-        return Strength.POSSIBLE if value.kind.is_exact else Strength.NONE
-    if value.kind in (Kind.FILE, Kind.PRODUCT):
-        return Strength.SURE if told_to_use and _is_ordered(place) and unanswered <= 1 else Strength.NONE
+    if value not in demand.leading_values or demand.prohibits:
+        return Strength.NONE
+    if value.kind is Kind.FILE:
+        return Strength.SURE if told_to_use and _is_ordered(place) and unanswered <= 4 else Strength.NONE
+    if value.kind is Kind.PRODUCT:
+        chosen = _is_ordered(place) and _is_choice(task.text, place.start, place.end)
+        return Strength.SURE if chosen and unanswered <= 1 else Strength.NONE
+    if unanswered > 2 or (value.is_plain_word and len(demand.point) > 6):
+        return Strength.POSSIBLE
     if _ERROR_NAME.search(value.text) and not unanswered:
         return Strength.SURE
     if value.is_plain_word and not (told_to_use or _is_marked(task, place) or value.text[0].isupper()):
@@ -164,7 +197,8 @@ def _code_strength(task: Task, place: Literal, told_to_use: bool, unanswered: in
     rewards_use = is_means(demand.text, value.start, value.end)
     if not rewards_use and _follows(_AS_PLACE, demand.text, value.start):
         return Strength.NONE
-    if _is_ordered(place) and (told_to_use or (not unanswered and (rewards_use or "=" in value.text))):
+    is_annotation = value.text.startswith("@") and "/" not in value.text
+    if _is_ordered(place) and (told_to_use or is_annotation or (not unanswered and (rewards_use or "=" in value.text))):
         return Strength.SURE
     if told_to_use and rewards_use and not _OF_THE_PAST.search(place.sentence.text):
         return Strength.LIKELY
@@ -172,5 +206,7 @@ def _code_strength(task: Task, place: Literal, told_to_use: bool, unanswered: in
 
 
 def _unanswered(task: Task, place: Literal) -> int:
-    """How many words of the criterion's point are neither the value nor anywhere in the task."""
-    return sum(term not in task.holders for term in place.demand.point.difference(terms(place.value.text)))
+    """How many words of the criterion's point are nowhere in the task, its verb and the value aside."""
+    demand = place.demand
+    verb = terms(demand.text.partition(" ")[0]) if demand.starts_with_verb else []
+    return sum(term not in task.holders for term in demand.point.difference(terms(place.value.text), verb))

@@ -46,26 +46,26 @@ class Model(NamedTuple):
 
 
 SURE = 0.55
-LIKELY = -1.2
+LIKELY = -1.4
 
 # A logistic regression on model-labelled criteria. tools/fit_bleeding.py prints it, and validates it.
 FITTED = Model(
     weights=Signs(
-        gist_covered=1.97,
-        sentence_covered=1.54,
-        shared_weight=1.11,
-        shared_pairs=0.36,
-        mirrored_peers=3.59,
+        gist_covered=2.01,
+        sentence_covered=1.48,
+        shared_weight=1.04,
+        shared_pairs=0.39,
+        mirrored_peers=3.42,
         prescribes=0.39,
-        means_lacking=-0.73,
-        both_forbid=1.28,
-        only_criterion_forbids=-0.9,
-        value_lacking=-0.79,
-        leading_value_lacking=-1.11,
-        gist_lacking=-0.77,
+        means_lacking=-0.62,
+        both_forbid=1.33,
+        only_criterion_forbids=-1.07,
+        value_lacking=-0.77,
+        leading_value_lacking=-1.15,
+        gist_lacking=-0.84,
         criterion_length=-1.14,
-        file_exists=-2.55,
-        about_a_file=-0.73,
+        file_exists=-2.6,
+        about_a_file=-0.76,
     ),
-    bias=-1.51,
+    bias=-1.32,
 )

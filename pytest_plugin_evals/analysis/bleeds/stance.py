@@ -13,24 +13,28 @@ QUOTED = re.compile(
 )
 
 _TURN = re.compile(
-    r"""(?P<open>\((?<![\w.]\())|(?P<call>\()|(?P<close>\))
-    |(?P<stop>[.!?;](?=\s|$)|\s[-–—]{1,2}\s|—|\n\s*\n|\n\s*[-*]\s)
-    |(?<![\w./-])(?:
-      (?P<example>e\.g\b\.?|such\ as|for\ (?:example|instance)|examples?:|like(?=\ )|etc\.(?=\ [a-z]))
-     |(?P<filler>i\.e\.|vs\.|not\ only|whether\ or\ not|no\ (?:more|fewer|less|later|longer)\ than|if\ not)
+    r"""(?<![\w./-])(?=[a-z0])(?:
+      (?P<example>e\.g\b\.?|such\ as|for\ (?:example|instance)|examples?:|like(?=\ ))
+     |(?P<filler>i\.e\.|vs\.|not\ only|whether\ or\ not|no\ (?:more|fewer|less|later|longer)\ than|if\ not
+        |do(?:n['’]t|\ not)\ forget)
      |(?P<passive>(?:is|are|was|were|be|been|gets?)\ (?:removed|replaced|absent|avoided|rejected|dropped|omitted|gone)
-        |(?:is|are|was|were|(?:must|should)\b)(?:n['’]t|\ (?:not|never|no\ longer))
+        |(?:is|are|was|were|must|should)(?:n['’]t|\ (?:not|never|no\ longer))
         |(?:does|do)\ not\ (?:appear|occur|remain))
-     |(?P<swap>replac(?:es?|ing)|swaps?|(?:migrat|switch|mov|chang|convert)\w*\ (?:away\ )?from)
-     |(?P<contrast>rather\ than|instead\ of|as\ opposed\ to|without|in\ place\ of)
-     |(?P<denial>not|\w+n['’]t|cannot|never|no|none|nothing|neither|nor|avoid(?:s|ing)?|refrains?|omits?
-        |rejects|refuses|declines|removes|drops|(?:warns|advises|recommends)\ against
-        |(?:fails?|zero|0\ points|score\ 0)\ (?:if|when)|penali[sz]e\w*|deduct)
-     |(?P<resume>but|instead|however|and\ (?=[a-z]+[^\Ws]s\ (?:the|an?|it|`))|in\ favou?r\ of)
+     |(?P<swap>replac(?:es?|ing)|swaps?|(?:migrat|switch|mov|chang|convert)[a-z]{0,3}\ (?:away\ )?from)
+     |(?P<without>without)
+     |(?P<denial>not?|(?:do|does|did|ca|wo|has|have)n['’]t|cannot|never|none|nothing|neither|nor|avoid(?:s|ing)?
+        |rather\ than|instead\ of|as\ opposed\ to|in\ place\ of|refrains?|omits?|rejects|refuses|declines|removes|drops
+        |(?:warns|advises|recommends)\ against|(?:fails?|zero|0\ points|score\ 0)\ (?:if|when)|penali[sz]e[sd]?|deduct)
+     |(?P<resume>but|instead|however|so|unless|in\ favou?r\ of|and\ (?=[a-z]+[^\Ws]s\ (?:the|an?|it|`)))
      |(?P<successor>with|by|to|for)
-    )(?![\w/-])""",
-    re.VERBOSE | re.IGNORECASE,
+    )(?![\w/-])
+    |(?=[().!?;,—–\n-])(?:
+      (?P<open>(?<![\w.])\()|(?P<call>\()|(?P<close>\))
+     |(?P<comma>,(?=\ (?:and\ |just\ |then\ )?(?:us(?:e|es|ing)|runs?|prefers?|calls?)\ ))
+     |(?P<stop>[.!?;](?=\s|$)|(?<=\s)[-–]{1,2}\s|—|\n[ \t]*(?:\n|[-*]\s)))""",
+    re.VERBOSE,
 )
+_RESUMING = frozenset({"resume", "comma", "successor"})
 
 
 class Stance(Enum):
@@ -54,7 +58,9 @@ def unquoted(text: str) -> str:
 
 
 def clauses(text: str) -> list[Clause]:
-    return [clause for clause in _Reader().read(unquoted(text)) if clause.end > clause.start]
+    # Only "İ" grows longer in lower case, which would shift every offset after it.
+    shadow = unquoted(text).replace("İ", "I").lower()
+    return [clause for clause in _Reader().read(shadow) if clause.end > clause.start]
 
 
 class _Reader:
@@ -71,8 +77,10 @@ class _Reader:
     def read(self, text: str) -> Iterator[Clause]:
         start = 0
         for turn in _TURN.finditer(text):
-            before = Clause(start, turn.start(), self.stance, bool(self.outer), self.sentence)
             kind = turn.lastgroup or ""
+            if kind in _RESUMING and self.stance is not Stance.RULED_OUT:
+                continue
+            before = Clause(start, turn.start(), self.stance, bool(self.outer), self.sentence)
             if self._turn(kind, turn[0]):
                 # In "`eval` is not used", the words that rule it out come last.
                 is_subject = kind == "passive" and before.stance is Stance.WANTED
@@ -95,10 +103,12 @@ class _Reader:
             self.replacing = False
         elif kind == "example":
             self.stance = Stance.EXAMPLE if self.stance is Stance.WANTED else self.stance
-        elif kind in ("passive", "swap", "contrast", "denial"):
+        elif kind == "without" and self.stance is Stance.RULED_OUT:
+            self.stance = Stance.WANTED  # "never merge without a review" asks for one
+        elif kind in ("passive", "swap", "without", "denial"):
             self.stance = Stance.RULED_OUT
-            self.replacing = kind == "swap" or word.lower().endswith("replaced")
-        elif self.stance is Stance.RULED_OUT and (kind == "resume" or (kind == "successor" and self.replacing)):
+            self.replacing = kind == "swap" or word.endswith("replaced")
+        elif kind in _RESUMING and (self.replacing or kind != "successor"):
             self.stance, self.replacing = Stance.WANTED, False
         else:
             return False

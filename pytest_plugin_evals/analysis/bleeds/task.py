@@ -53,6 +53,7 @@ class Task:
             for passage in self.passages
             if passage.role is not Role.DATA
         ]
+        self._said: dict[str, bool] = {}
         holders: defaultdict[str, list[Sentence]] = defaultdict(list)
         self.instructed: set[str] = set()
         """The terms of its instructions."""
@@ -69,7 +70,9 @@ class Task:
 
     def says(self, value: str) -> bool:
         """Whether its prose holds the value, or all the fixed parts of a template."""
-        return all(holds(self._folded, part) for part in fixed_parts(value))
+        if value not in self._said:
+            self._said[value] = all(holds(self._folded, part) for part in fixed_parts(value))
+        return self._said[value]
 
     def places_of(self, value: str) -> Iterator[tuple[Sentence, int, int]]:
         """Where its prose holds the value, or fills it in."""

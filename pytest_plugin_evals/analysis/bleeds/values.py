@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from pytest_plugin_evals.analysis.bleeds.stance import QUOTED
@@ -43,12 +44,12 @@ PLACEHOLDER = re.compile(r"<[A-Za-z][\w -]{0,30}>|\$?\{\{? ?[A-Za-z][\w.-]{0,30}
 
 _TOOLS = "git|gh|npm|npx|pnpm|yarn|pip|uv|cargo|docker|kubectl|helm|terraform|mvn|gradle|dotnet|brew|systemctl"
 _BARE = re.compile(
-    rf"""(?<![\w@$/.-])(?:
+    rf"""(?<![\w@$/.-])(?=[\w@$/.:-])(?:
       (?P<FLAG>--[A-Za-z][\w-]*(?:=[\w./:-]*\w)?|-[A-Za-z]{{1,2}}\b(?!-))
      |(?P<COMMAND>(?:{_TOOLS})\ (?!(?:and|or|to|for|is|in|with|as|commands?|history|repo\w*)\b)[a-z][a-z-]+\b)
      |(?P<AMOUNT>\d+(?:\ ?[-–]\ ?|\ to\ )\d+\ [a-z]{{3,}}|\d+(?:\.\d+)?(?:%|\ ?(?:ms|px|[KMG]i?B)\b)
         |\d+[ -](?:second|minute|hour|day|character|word|line|time|retrie|attempt|space)s?\b)
-     |(?P<PRODUCT>(?:(?<=[Uu]ses\ )|(?<=[Uu]sing\ )|(?<=with\ )|(?<=via\ ))[a-z][a-z\d-]{{2,}}
+     |(?P<PRODUCT>(?:(?<=[Uu]ses\ )|(?<=[Uu]sing\ )|(?<=with\ )|(?<=via\ )|(?<=\ use\ ))[a-z][a-z\d-]{{2,}}
         (?=[.,;)]?\Z|[.,;)]\s|\ (?:for|to|as|rather|instead)\ ))
      |(?![a-z]+[\s,])(?P<word>[@$/.:]?[A-Za-z_](?:[\w/*=-]|[.:]+(?=[\w*])|<\w+>|\{{\w+\}})*(?:\(\))?)
     )""",
@@ -99,6 +100,8 @@ def _quoted_kind(value: str, as_code: bool) -> Kind:
 
 def is_template(value: str) -> bool:
     """A lone `<nav>` is a tag, and `List<String>` a type."""
+    if "<" not in value and "{" not in value:
+        return False
     fixed = PLACEHOLDER.sub("", value)
     return fixed != value and sum(map(str.isalnum, fixed)) >= 2 and not re.search(r"</|[a-z]<[A-Z]", value)
 
@@ -113,14 +116,18 @@ def _bare(text: str, start: int, end: int) -> Iterator[Value]:
         word = found[0]
         if word.endswith("*") and not word.rstrip("*").endswith(("/", "-", "_", ".")):
             word = word.rstrip("*")  # the end of emphasis
-        kind = _word_kind(word, text, found.start()) if found["word"] else Kind[found.lastgroup or ""]
-        if kind and len(word) <= _LONGEST:
+        if len(word) > _LONGEST:
+            continue
+        kind = _word_kind(word) if found["word"] else Kind[found.lastgroup or ""]
+        if kind is Kind.PRODUCT and _SENTENCE_START.search(text[max(0, found.start() - 4) : found.start()]):
+            # Any word has a capital there, unless it goes on as in "Flyway is used".
+            kind = kind if text.startswith(" is used", found.end()) else None
+        if kind:
             yield Value(word, found.start(), found.start() + len(word), kind)
 
 
-def _word_kind(word: str, text: str, start: int) -> Kind | None:
-    if len(word) > _LONGEST:
-        return None
+@lru_cache(maxsize=1 << 13)
+def _word_kind(word: str) -> Kind | None:
     if is_template(word) or _is_glob(word):
         return Kind.PATTERN
     if _FILE.fullmatch(word) and ("." in word or word.count("/") != 2):
@@ -130,6 +137,4 @@ def _word_kind(word: str, text: str, start: int) -> Kind | None:
     if _CAMEL.match(word):
         # GitHub and JavaScript are spelt like classes.
         return Kind.PRODUCT if word.endswith(("Hub", "Lab", "Script", "Tube", "Ops")) else Kind.CODE
-    if word[0].isupper() and len(word) > 2 and not _SENTENCE_START.search(text[max(0, start - 4) : start]):
-        return Kind.PRODUCT
-    return None
+    return Kind.PRODUCT if word[0].isupper() and len(word) > 2 else None

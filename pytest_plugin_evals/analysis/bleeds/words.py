@@ -10,8 +10,8 @@ from itertools import chain
 from pytest_plugin_evals.analysis.bleeds.values import FILE_NAME
 
 _WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
-_CHUNK = re.compile(r"\S+")
 _LONGEST_CHUNK = 200
+_CHUNK = re.compile(rf"\S{{1,{_LONGEST_CHUNK}}}")
 # What suffixes leave apart, such as "deprecated" and "deprecatable", mostly agrees this far.
 _TERM_LENGTH = 6
 _PUNCTUATION = "*_`\"'“”‘’()[],.;:!?"
@@ -54,19 +54,16 @@ def _terms_of(word: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1 << 15)
-def _terms_of_short_chunk(chunk: str) -> tuple[str, ...]:
+def _terms_of_chunk(chunk: str) -> tuple[str, ...]:
     # A file's name says where to look, and earns nothing.
     words = _WORD.findall(FILE_NAME.sub(" ", chunk) if "." in chunk else chunk)
     return tuple(chain.from_iterable(map(_terms_of, words)))
 
 
-def _terms_of_chunk(chunk: str) -> tuple[str, ...]:
-    return _terms_of_short_chunk(chunk[:_LONGEST_CHUNK])
-
-
 def terms(text: str) -> list[str]:
     """`classDiagram`, "class diagrams" and `class_diagram` give the same two."""
-    return list(chain.from_iterable(map(_terms_of_chunk, text.split())))
+    chunks = text.split() if len(text) <= _LONGEST_CHUNK else _CHUNK.findall(text)
+    return list(chain.from_iterable(map(_terms_of_chunk, chunks)))
 
 
 def placed_terms(text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
