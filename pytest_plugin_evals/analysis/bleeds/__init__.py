@@ -1,15 +1,16 @@
 """What a task gives away of the things that its criteria reward.
 
 `task` and `demands` take the two texts apart. Three searches then hold one against the other: `graders` runs
-machine checks on the task, `literals` looks for exact values, and `echoes` for sentences that a criterion repeats.
+machine checks on the task, `literals` looks for exact values, and `alignment` for sentences that a criterion repeats.
 `inputs` and `examples` look beyond the task, at its fixtures.
 """
 
 from __future__ import annotations
 
+from pytest_plugin_evals.analysis.bleeds.alignment import echoes
 from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form
 from pytest_plugin_evals.analysis.bleeds.demands import Demand
-from pytest_plugin_evals.analysis.bleeds.echoes import Echo, echoes
+from pytest_plugin_evals.analysis.bleeds.echo import Echo
 from pytest_plugin_evals.analysis.bleeds.excerpts import echo_bleed
 from pytest_plugin_evals.analysis.bleeds.graders import grader_bleed
 from pytest_plugin_evals.analysis.bleeds.literals import Strength, literals

@@ -17,7 +17,8 @@ from pytest_plugin_evals.model.source import Prose
 _LONGEST = 4000
 _NUMBERED_NAME = re.compile(r"[a-z]*[ _-]?\d+", re.IGNORECASE)
 _VERB_FIRST = re.compile(
-    r"(?:(?:The )?(?:[Aa]gent|[Rr]esponse|[Aa]nswer) )?[A-Za-z][a-z]*[^\Ws]s (?!(?:is|are|were|have|use|do|must|should)\b)"
+    r"(?:(?:The )?(?:[Aa]gent|[Rr]esponse|[Aa]nswer) )?"
+    r"[A-Za-z][a-z]*[^\Ws]s (?!(?:is|are|were|have|use|do|must|should)\b)"
 )
 _ONLY_CONTRASTS = re.compile(
     r"(?:(?!\b(?:not?|never)\b)[^.;]){1,80}?\b(?:without|rather than|instead of)\b", re.IGNORECASE

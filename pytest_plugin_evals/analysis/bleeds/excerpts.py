@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form, one_line
-from pytest_plugin_evals.analysis.bleeds.echoes import Echo
+from pytest_plugin_evals.analysis.bleeds.echo import Echo
 from pytest_plugin_evals.analysis.bleeds.passages import Role
 from pytest_plugin_evals.analysis.bleeds.task import Task
 from pytest_plugin_evals.analysis.bleeds.words import placed_terms

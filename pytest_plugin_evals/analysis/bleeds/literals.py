@@ -98,6 +98,8 @@ def is_means(text: str, start: int, end: int) -> bool:
 
 def _is_choice(text: str, start: int, end: int) -> bool:
     """The words "port it to Vitest" pick a tool, and "add it to our Django app" do not."""
+    if text[max(0, start - 4) : start].endswith((" a ", " an ")):
+        return False  # as in "run a Python script"
     ends_phrase = not text[end : end + 3].strip("*_`")[:1].strip(".,;\n")
     return (
         is_means(text, start, end)
@@ -186,7 +188,8 @@ def _name_strength(task: Task, place: Literal) -> Strength:
         return Strength.NONE
     if value.kind is Kind.CODE:
         return _code_strength(task, place, told_to_use, unanswered)
-    if _is_ordered(place) or (_is_marked(task, place) and " " in value.text and not unanswered):
+    is_whole_point = not unanswered and len(demand.point.difference(terms(value.text))) <= 2
+    if _is_ordered(place) or (_is_marked(task, place) and " " in value.text and is_whole_point):
         return Strength.SURE
     return Strength.LIKELY if _is_marked(task, place) and not unanswered else Strength.POSSIBLE
 

@@ -42,7 +42,7 @@ _BLOCK = re.compile(
        (?P<body>[^\s>][^\n]*(?:\n(?!{_LINE_START})[ \t>]*[^\s>][^\n]*)*))""",
     re.MULTILINE | re.VERBOSE,
 )
-_SENTENCE_END = re.compile(r"""[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!etc\.)[)*_"”]*\s+(?![a-z\s])|[。！？]""")
+_SENTENCE_END = re.compile(r"""[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!etc\.)(?<!\.\.)[)*_"”]*\s+|[。！？]""")
 _SPECIFYING = re.compile(
     r"\b(?:outputs?|deliver\w*|expect\w*|requirements?|constraints?|conventions?|criteria|instructions?|steps|rules"
     r"|guidelines|task|to do|goals?|objectives?|failure conditions)\b",

@@ -45,7 +45,9 @@ class Model(NamedTuple):
         return self.bias + float(sum(map(mul, signs, self.weights)))
 
 
-SURE = 0.55
+# The scores from which an echo is an error, or advice.
+SURE = 0.4
+SURE_IN_A_REQUEST = 1.3
 LIKELY = -1.4
 
 # A logistic regression on model-labelled criteria. tools/fit_bleeding.py prints it, and validates it.

@@ -1,17 +1,17 @@
-"""The sentence of the task that a criterion comes closest to repeating."""
+"""The search for the sentence of the task that each criterion comes closest to repeating."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from math import fsum, log1p
-from typing import NamedTuple
 
 from pytest_plugin_evals.analysis.bleeds.demands import Demand
+from pytest_plugin_evals.analysis.bleeds.echo import Echo
 from pytest_plugin_evals.analysis.bleeds.passages import Role
-from pytest_plugin_evals.analysis.bleeds.signs import LIKELY, SURE, Model, Signs
+from pytest_plugin_evals.analysis.bleeds.signs import Signs
 from pytest_plugin_evals.analysis.bleeds.task import Sentence, Task
 from pytest_plugin_evals.analysis.bleeds.values import FILE_NAME, Kind
 from pytest_plugin_evals.analysis.bleeds.words import terms
@@ -19,52 +19,10 @@ from pytest_plugin_evals.analysis.bleeds.words import terms
 _EXISTS = re.compile(
     r"\b(?:exists?|(?:is|are) (?:produced|created|written|saved|present))\b|^(?:Creates|Produces|Writes)\b"
 )
-_CHOICE = re.compile(r"^\W*(?:classify|choose|decide|determine|(?:\w+ ){1,2}whether)\b", re.IGNORECASE)
 _PRESCRIBES = re.compile(r"\b(?:must|never|always|only|do not|don['’]t|use|using)\b", re.IGNORECASE)
 _USE = re.compile(r"\b[Uu]s(?:e[sd]?|ing)\b")
 _OPENING = 80
 _SHORTLIST = 3
-
-
-class Echo(NamedTuple):
-    demand: Demand
-    sentence: Sentence
-    shared: frozenset[str]
-    signs: Signs
-
-    @property
-    def shares_only_subject(self) -> bool:
-        """As "Write a commit message" does with "The commit message has a body"."""
-        demand = self.demand
-        if demand.starts_with_verb or demand.prohibits or len(self.shared) > 3 or demand.gist <= self.shared:
-            return False
-        subject = list(takewhile(self.shared.__contains__, demand.wording))
-        return self.shared == set(subject) and len(subject) < len(demand.wording)
-
-    @property
-    def shares_only_a_name(self) -> bool:
-        """One word, or the humps of one identifier that both texts spell alike: `literals` judges those."""
-        names = (value.text for value in self.demand.values if value.kind is Kind.CODE)
-        return len(self.shared) < 2 or any(
-            name in self.sentence.text and self.shared <= {*terms(name)} for name in names
-        )
-
-    def is_likely(self, model: Model) -> bool:
-        if model.score(self.signs) < LIKELY or self.shares_only_subject or self.shares_only_a_name:
-            return False
-        rejects_what_is_shown = self.demand.prohibits and not self.sentence.ruled_out
-        return not rejects_what_is_shown
-
-    def is_sure(self, model: Model) -> bool:
-        """However high the score, a story, a list of choices or a part of the answer is no proof."""
-        return (
-            model.score(self.signs) >= SURE
-            and self.is_likely(model)
-            and self.sentence.passage.role is not Role.STORY
-            and not self.signs.only_criterion_forbids
-            and not self.signs.leading_value_lacking
-            and not _CHOICE.search(self.sentence.text)
-        )
 
 
 class _Scale:
