@@ -38,10 +38,10 @@ def task_bleeds(scenario: Scenario, model: Model = FITTED) -> tuple[Bleed, ...]:
 def _prose_bleeds(task: Task, demand: Demand, echo: Echo | None, model: Model) -> list[Bleed]:
     """Every value that is surely given away, since each needs its own edit or waiver; else the best evidence."""
     values = list(literals(task, demand))
-    if given := [literal.bleed(task, sure=True) for literal in values if literal.strength is Strength.SURE]:
+    if given := [literal.bleed(sure=True) for literal in values if literal.strength is Strength.SURE]:
         return given
     if echo and echo.is_likely(model):
         sure = echo.is_sure(model)
         named = next((literal for literal in values if literal.sentence is echo.sentence and literal.is_telling), None)
-        return [named.bleed(task, sure=sure) if named else echo_bleed(task, echo, sure=sure)]
-    return [literal.bleed(task, sure=False) for literal in values if literal.strength is Strength.LIKELY][:1]
+        return [named.bleed(sure=sure) if named else echo_bleed(task, echo, sure=sure)]
+    return [literal.bleed(sure=False) for literal in values if literal.strength is Strength.LIKELY][:1]

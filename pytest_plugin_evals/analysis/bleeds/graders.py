@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form, one_line
-from pytest_plugin_evals.analysis.bleeds.literals import is_means
+from pytest_plugin_evals.analysis.bleeds.cues import Mention
 from pytest_plugin_evals.analysis.bleeds.matching import occurrences
 from pytest_plugin_evals.analysis.bleeds.task import Task
 from pytest_plugin_evals.analysis.bleeds.values import FILE_NAME
@@ -81,7 +81,7 @@ def _starts_inside_word(text: str, start: int) -> bool:
 def _only_names_a_file(text: str, start: int, end: int) -> bool:
     names = FILE_NAME.finditer(text, max(0, start - _WIDEST), end + _WIDEST)
     name = next((name for name in names if name.start() <= start and end <= name.end()), None)
-    return name is not None and not is_means(text, *name.span())
+    return name is not None and not Mention(text, *name.span()).is_means
 
 
 def _quotable(text: str, start: int, end: int) -> tuple[int, int]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from typing import NamedTuple
+from functools import cached_property
 
 from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form, one_line
+from pytest_plugin_evals.analysis.bleeds.cues import Mention
 from pytest_plugin_evals.analysis.bleeds.demands import Demand
 from pytest_plugin_evals.analysis.bleeds.matching import fold
 from pytest_plugin_evals.analysis.bleeds.passages import Role
@@ -16,27 +17,12 @@ from pytest_plugin_evals.analysis.bleeds.task import Sentence, Task
 from pytest_plugin_evals.analysis.bleeds.values import Kind, Value, is_template
 from pytest_plugin_evals.analysis.bleeds.words import terms
 
-_UP_TO_VALUE = r"(?:\s+(?:the|an?|our|only|script|tool|library|command|flag))*[\s:*_`\"'“‘]*\Z"
-_USE = r"us(?:e|es|ed|ing)|via|through|runs?|running|calls?|calling|invok\w+|execut\w+|prefer\w*|pass(?:es)?"
-_AS_MEANS = re.compile(rf"\b(?:{_USE}){_UP_TO_VALUE}", re.IGNORECASE)
-_AS_MANNER = re.compile(rf"\b(?:with|written in|switch\w* to|migrat\w+ to){_UP_TO_VALUE}", re.IGNORECASE)
-_IS_USED = re.compile(r"[*`\"'”’]*\s+(?:\w+\s+)?(?:is|are|must be|should be)\s+(?:used|run|called|passed|invoked)\b")
-_AS_PLACE = re.compile(
-    rf"(?:^|\b(?:in|inside|within|of|for|on|from|about|into|under|that)){_UP_TO_VALUE}", re.IGNORECASE
-)
-_AS_TARGET = re.compile(r"\b(?:in|to|on)\s+[*_`]*\Z")
-_AS_FEATURE = re.compile(
-    r"\b(?:add|implement|support|make|document|remove|rename|fix|test)\s+(?:an?|the|our)\s+(?:new\s+)?`?\Z",
-    re.IGNORECASE,
-)
-_OF_THE_PAST = re.compile(
+_WHAT_HAPPENED = re.compile(
     r"\b(?:ran|tried|used to|was|were|fail(?:s|ed|ing)|crash\w*|hangs|broke\w*|errors?|currently|when (?:I|we))\b",
     re.IGNORECASE,
 )
-_ERROR_NAME = re.compile(r"\w(?:Error|Exception)$")
-_SCRIPT = (".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".ps1")
-_QUOTES = "`\"'“‘*"
-_CUE_WIDTH = 40
+_TECHNIQUES = (Kind.FLAG, Kind.COMMAND, Kind.PATTERN)
+_SCRIPTS = (".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".ps1")
 
 
 class Strength(IntEnum):
@@ -47,169 +33,136 @@ class Strength(IntEnum):
     SURE = 3
 
 
-class Literal(NamedTuple):
-    demand: Demand
-    value: Value
-    sentence: Sentence
-    start: int
-    end: int
-    strength: Strength
+def literals(task: Task, demand: Demand) -> Iterator[Literal]:
+    """The strongest place of each value that the task's prose endorses."""
+    seen = set()
+    for value in demand.values:
+        if value.text not in seen and _can_earn_points(demand, value) and task.says(value.text):
+            seen.add(value.text)
+            places = (Literal(task, demand, value, *place) for place in task.places_of(value.text))
+            best = max(places, key=lambda literal: literal.strength, default=None)
+            if best and best.strength:
+                yield best
 
-    def bleed(self, task: Task, *, sure: bool) -> Bleed:
-        spans = task.prose.span(self.start, self.end), self.demand.prose.span(self.value.start, self.value.end)
-        text, kind = one_line(self.value.text), self.value.kind
-        return Bleed(self.demand.criterion, text, *spans, sure, Form.LITERAL, kind, self.is_as_written(task))
+
+def _can_earn_points(demand: Demand, value: Value) -> bool:
+    """A file or a product is what the work is about, unless it is the means of doing it."""
+    if value.kind in _TECHNIQUES:
+        return True
+    if demand.prohibits or value not in demand.leading_values:
+        return False
+    mention = Mention(demand.text, value.start, value.end)
+    if value.kind is Kind.FILE:
+        return value.text.endswith(_SCRIPTS) and mention.is_means
+    return value.kind is not Kind.PRODUCT or mention.is_choice
+
+
+class Literal:
+    """A rewarded value at one place in the task."""
+
+    def __init__(self, task: Task, demand: Demand, value: Value, sentence: Sentence, start: int, end: int) -> None:
+        self.task, self.demand, self.value, self.sentence = task, demand, value, sentence
+        self.given = Mention(task.text, start, end)
+        self.rewarded = Mention(demand.text, value.start, value.end)
+        self.is_ordered = sentence.passage.role is Role.INSTRUCTION
+
+    def bleed(self, *, sure: bool) -> Bleed:
+        return Bleed(
+            self.demand.criterion,
+            one_line(self.value.text),
+            self.task.prose.span(self.given.start, self.given.end),
+            self.demand.prose.span(self.value.start, self.value.end),
+            sure,
+            Form.LITERAL,
+            self.value.kind,
+            self._is_as_written,
+        )
 
     @property
     def is_telling(self) -> bool:
         """Whether it says more than the words around it would."""
         return self.value in self.demand.leading_values and not self.value.is_plain_word
 
-    def is_as_written(self, task: Task) -> bool:
-        return fold(task.text[self.start : self.end]) == fold(self.value.text)
+    @cached_property
+    def strength(self) -> Strength:
+        if self.sentence.stance_at(self.given.start) is Stance.RULED_OUT or self._is_coincidence:
+            return Strength.NONE
+        lacking = sum(other.kind.is_exact and not self.task.says(other.text) for other in self.demand.values)
+        if self.value.kind in _TECHNIQUES:
+            return self._as_technique(lacking)
+        if lacking:
+            return Strength.NONE
+        if self.value.kind in (Kind.FILE, Kind.PRODUCT):
+            return self._as_tool()
+        if self._unanswered > 2 or (self.value.is_plain_word and len(self.demand.point) > 6):
+            return Strength.POSSIBLE
+        if self.value.text.endswith(("Error", "Exception")) and not self._unanswered:
+            return Strength.SURE  # the task has pasted the diagnosis
+        return self._as_name() if self.value.kind is Kind.CODE else self._as_wording()
 
+    def _as_technique(self, lacking: int) -> Strength:
+        """A flag, command or pattern is a way of doing things, unless it is being built or tells what went wrong."""
+        is_flag = self.value.kind is Kind.FLAG
+        is_subject = (is_flag and self.given.is_work) or (self.value.start <= 1 and self._unanswered > 1)
+        if is_subject and not self.rewarded.is_means:
+            return Strength.NONE
+        is_half_the_answer = self.value.kind is not Kind.COMMAND and self.value in self.demand.leading_values
+        if lacking > (1 if is_half_the_answer else 0):
+            return Strength.POSSIBLE
+        if self.is_ordered:
+            return Strength.SURE if is_flag or self._unanswered <= 4 else Strength.LIKELY
+        if lacking or self._unanswered > 2:
+            return Strength.POSSIBLE
+        is_convention = self._is_as_written and not _WHAT_HAPPENED.search(self.sentence.text)
+        return Strength.SURE if is_convention else Strength.LIKELY
 
-def literals(task: Task, demand: Demand) -> Iterator[Literal]:
-    """The strongest place of each value that the task's prose endorses."""
-    seen = set()
-    for value in demand.values:
-        if value.text in seen or not _can_earn_points(demand, value) or not task.says(value.text):
-            continue
-        seen.add(value.text)
-        places = (Literal(demand, value, *place, Strength.NONE) for place in task.places_of(value.text))
-        judged = (place._replace(strength=_strength(task, place)) for place in places)
-        best = max(judged, key=lambda literal: literal.strength, default=None)
-        if best and best.strength:
-            yield best
+    def _as_tool(self) -> Strength:
+        """A script or a product bleeds when the task says to use it."""
+        most_unanswered = 4 if self.value.kind is Kind.FILE else 1
+        is_prescribed = self.is_ordered and self.given.is_choice
+        return Strength.SURE if is_prescribed and self._unanswered <= most_unanswered else Strength.NONE
 
+    def _as_name(self) -> Strength:
+        """Any task shares the names of its inputs with its criteria. One earns points as the thing to use or set."""
+        text, given, rewarded = self.value.text, self.given, self.rewarded
+        if not rewarded.is_means and (rewarded.is_place or given.is_work):
+            return Strength.NONE
+        is_technique = "=" in text or (text.startswith("@") and "/" not in text)
+        is_applied = (rewarded.is_means or rewarded.is_setting) and not given.is_work and self._unanswered <= 1
+        if self.is_ordered and (given.is_means or given.is_manner or is_technique or is_applied):
+            return Strength.SURE
+        if given.is_means and rewarded.is_means and not _WHAT_HAPPENED.search(self.sentence.text):
+            return Strength.LIKELY
+        return Strength.POSSIBLE if self._unanswered else Strength.LIKELY
 
-def _can_earn_points(demand: Demand, value: Value) -> bool:
-    """A file or a product is what the work is about, unless it is the means of doing it."""
-    if value.kind is Kind.FILE:
-        return value.text.endswith(_SCRIPT) and is_means(demand.text, value.start, value.end)
-    if value.kind is Kind.PRODUCT:
-        return _is_choice(demand.text, value.start, value.end)
-    return True
+    def _as_wording(self) -> Strength:
+        """A phrase or a figure bleeds when the task dictates it, or quotes all that the criterion asks for."""
+        if self.is_ordered:
+            return Strength.SURE
+        if not self.given.is_marked or self._unanswered:
+            return Strength.POSSIBLE
+        is_whole_point = " " in self.value.text and len(self.demand.point.difference(terms(self.value.text))) <= 2
+        return Strength.SURE if is_whole_point else Strength.LIKELY
 
+    @property
+    def _is_as_written(self) -> bool:
+        return fold(self.given.words) == fold(self.value.text)
 
-def is_means(text: str, start: int, end: int) -> bool:
-    return _follows(_AS_MEANS, text, start) or bool(_IS_USED.match(text, end))
+    @property
+    def _is_coincidence(self) -> bool:
+        """Plain words meet by chance: "the port is blocked" gives no `port`, nor "fixed in May" `Fixed in <sha>`."""
+        text, given = self.value.text, self.given
+        if self.value.is_plain_word and text.islower():
+            return not (given.is_marked or given.is_choice)
+        if not is_template(text) or "<" in given.words or "{" in given.words:
+            return False
+        if text.count("/") > 1:
+            return True  # a path that fits the template is just a file to write
+        return not given.is_marked and (not self.is_ordered or given.words.replace(" ", "").isalpha())
 
-
-def _is_choice(text: str, start: int, end: int) -> bool:
-    """The words "port it to Vitest" pick a tool, and "add it to our Django app" do not."""
-    if text[max(0, start - 4) : start].endswith((" a ", " an ")):
-        return False  # as in "run a Python script"
-    ends_phrase = not text[end : end + 3].strip("*_`")[:1].strip(".,;\n")
-    return (
-        is_means(text, start, end)
-        or _follows(_AS_MANNER, text, start)
-        or (ends_phrase and _follows(_AS_TARGET, text, start))
-    )
-
-
-def _follows(cue: re.Pattern[str], text: str, start: int) -> bool:
-    return bool(cue.search(text, max(0, start - _CUE_WIDTH), start))
-
-
-def _strength(task: Task, place: Literal) -> Strength:
-    value = place.value
-    if place.sentence.stance_at(place.start) is Stance.RULED_OUT or not _is_meant(task, place):
-        return Strength.NONE
-    lacking = [other for other in place.demand.values if other.kind.is_exact and not task.says(other.text)]
-    if value.kind in (Kind.FLAG, Kind.COMMAND, Kind.PATTERN):
-        return _technique_strength(task, place, len(lacking))
-    return Strength.NONE if lacking else _name_strength(task, place)
-
-
-def _is_meant(task: Task, place: Literal) -> bool:
-    """Plain words can meet by chance: "it was fixed in March" does not fill in `Fixed in <sha>`."""
-    found = task.text[place.start : place.end]
-    if not is_template(place.value.text) or "<" in found or "{" in found:
-        return True
-    if place.value.text.count("/") > 1:
-        return False  # a path that fits the template is just a file to write
-    return _is_marked(task, place) or (_is_ordered(place) and not found.replace(" ", "").isalpha())
-
-
-def _is_marked(task: Task, place: Literal) -> bool:
-    return place.start > 0 and task.text[place.start - 1] in _QUOTES
-
-
-def _is_ordered(place: Literal) -> bool:
-    return place.sentence.passage.role is Role.INSTRUCTION
-
-
-def _technique_strength(task: Task, place: Literal, lacking: int) -> Strength:
-    """A flag, command or pattern is a way of doing things wherever it stands, unless it tells what went wrong."""
-    value = place.value
-    if _is_subject(task, place):
-        return Strength.NONE
-    if value not in place.demand.leading_values and lacking:
-        return Strength.POSSIBLE
-    if lacking > 1 or (lacking and value.kind is Kind.COMMAND):
-        return Strength.POSSIBLE
-    if _is_ordered(place):
-        return Strength.SURE if _unanswered(task, place) <= 4 or value.kind is Kind.FLAG else Strength.LIKELY
-    if lacking or _unanswered(task, place) > 2:
-        return Strength.POSSIBLE
-    is_convention = place.is_as_written(task) and not _OF_THE_PAST.search(place.sentence.text)
-    return Strength.SURE if is_convention else Strength.LIKELY
-
-
-def _is_subject(task: Task, place: Literal) -> bool:
-    """A flag that the task asks to have built is what the work is about."""
-    text, value = place.demand.text, place.value
-    if is_means(text, value.start, value.end):
-        return False
-    comes_first = value.start <= 1 and _unanswered(task, place) > 1
-    return comes_first or (value.kind is Kind.FLAG and _follows(_AS_FEATURE, task.text, place.start))
-
-
-def _name_strength(task: Task, place: Literal) -> Strength:
-    """A name, a figure or a wording bleeds when the criterion asks for little else."""
-    demand, value = place.demand, place.value
-    unanswered = _unanswered(task, place)
-    told_to_use = is_means(task.text, place.start, place.end) or (
-        _is_ordered(place) and _follows(_AS_MANNER, task.text, place.start)
-    )
-    if value not in demand.leading_values or demand.prohibits:
-        return Strength.NONE
-    if value.kind is Kind.FILE:
-        return Strength.SURE if told_to_use and _is_ordered(place) and unanswered <= 4 else Strength.NONE
-    if value.kind is Kind.PRODUCT:
-        chosen = _is_ordered(place) and _is_choice(task.text, place.start, place.end)
-        return Strength.SURE if chosen and unanswered <= 1 else Strength.NONE
-    if unanswered > 2 or (value.is_plain_word and len(demand.point) > 6):
-        return Strength.POSSIBLE
-    if _ERROR_NAME.search(value.text) and not unanswered:
-        return Strength.SURE
-    if value.is_plain_word and not (told_to_use or _is_marked(task, place) or value.text[0].isupper()):
-        return Strength.NONE
-    if value.kind is Kind.CODE:
-        return _code_strength(task, place, told_to_use, unanswered)
-    is_whole_point = not unanswered and len(demand.point.difference(terms(value.text))) <= 2
-    if _is_ordered(place) or (_is_marked(task, place) and " " in value.text and is_whole_point):
-        return Strength.SURE
-    return Strength.LIKELY if _is_marked(task, place) and not unanswered else Strength.POSSIBLE
-
-
-def _code_strength(task: Task, place: Literal, told_to_use: bool, unanswered: int) -> Strength:
-    """The name of an input is shared by any task and its criteria. It earns points when it is the thing to use."""
-    demand, value = place.demand, place.value
-    rewards_use = is_means(demand.text, value.start, value.end)
-    if not rewards_use and _follows(_AS_PLACE, demand.text, value.start):
-        return Strength.NONE
-    is_annotation = value.text.startswith("@") and "/" not in value.text
-    if _is_ordered(place) and (told_to_use or is_annotation or (not unanswered and (rewards_use or "=" in value.text))):
-        return Strength.SURE
-    if told_to_use and rewards_use and not _OF_THE_PAST.search(place.sentence.text):
-        return Strength.LIKELY
-    return Strength.POSSIBLE if unanswered else Strength.LIKELY
-
-
-def _unanswered(task: Task, place: Literal) -> int:
-    """How many words of the criterion's point are nowhere in the task, its verb and the value aside."""
-    demand = place.demand
-    verb = terms(demand.text.partition(" ")[0]) if demand.starts_with_verb else []
-    return sum(term not in task.holders for term in demand.point.difference(terms(place.value.text), verb))
+    @cached_property
+    def _unanswered(self) -> int:
+        """How many words of the criterion's point are nowhere in the task, its verb and the value aside."""
+        demand = self.demand
+        verb = terms(demand.text.partition(" ")[0]) if demand.starts_with_verb else []
+        return sum(term not in self.task.holders for term in demand.point.difference(terms(self.value.text), verb))

@@ -46,7 +46,7 @@ class Model(NamedTuple):
 
 
 # The scores from which an echo is an error, or advice.
-SURE = 0.4
+SURE = 0.55
 SURE_IN_A_REQUEST = 1.3
 LIKELY = -1.4
 
