@@ -43,13 +43,13 @@ class _Scale:
 
 
 def echoes(task: Task, demands: Sequence[Demand]) -> Iterator[Echo]:
-    """One for each criterion that shares a word with the task."""
+    """One for each criterion that shares two words or more with a sentence."""
     scale = _Scale(task, demands)
     instructed = [scale.share(demand.point, task.instructed) for demand in demands]
     total = sum(instructed)
     for demand, own in zip(demands, instructed, strict=True):
-        if sentence := _closest(task, demand, scale):
-            shared = demand.vocabulary & sentence.vocabulary
+        sentence = _closest(task, demand, scale)
+        if sentence and len(shared := demand.vocabulary & sentence.vocabulary) > 1:
             yield Echo(demand, sentence, shared, _signs(task, demand, sentence, scale, (total - own) / len(demands)))
 
 
@@ -69,7 +69,9 @@ def _closest(task: Task, demand: Demand, scale: _Scale) -> Sentence | None:
         )
         return total if sentence.passage.role is Role.INSTRUCTION else total * 0.7
 
-    return max(sorted(overlap, key=overlap.__getitem__, reverse=True)[:_SHORTLIST], key=closeness, default=None)
+    ranked = sorted(overlap, key=overlap.__getitem__, reverse=True)[:_SHORTLIST]
+    rivals = [sentence for sentence in ranked if overlap[sentence] * 2 > overlap[ranked[0]]]
+    return max(rivals, key=closeness) if len(rivals) > 1 else next(iter(rivals), None)
 
 
 def _shared_pairs(demand: Demand, sentence: Sentence) -> int:

@@ -33,17 +33,22 @@ class Echo(NamedTuple):
 
     @property
     def shares_only_a_name(self) -> bool:
-        """One word, or the humps of one identifier that both texts spell alike: `literals` judges those."""
+        """The humps of one identifier that both texts spell alike are for `literals` to judge."""
         names = (value.text for value in self.demand.values if value.kind is Kind.CODE)
-        return len(self.shared) < 2 or any(
-            name in self.sentence.text and self.shared <= {*terms(name)} for name in names
-        )
+        return any(name in self.sentence.text and self.shared <= set(terms(name)) for name in names)
+
+    @property
+    def disagrees(self) -> bool:
+        """One of the two texts asks for what the other rules out."""
+        demand, ruled_out = self.demand, self.sentence.ruled_out
+        if demand.prohibits:
+            return not ruled_out
+        return demand.starts_with_verb and self.shared <= ruled_out and not self.shared.isdisjoint(demand.wording[:1])
 
     def is_likely(self, model: Model) -> bool:
-        if model.score(self.signs) < LIKELY or self.shares_only_subject or self.shares_only_a_name:
+        if model.score(self.signs) < LIKELY:
             return False
-        rejects_what_is_shown = self.demand.prohibits and not self.sentence.ruled_out
-        return not rejects_what_is_shown
+        return not (self.disagrees or self.shares_only_subject or self.shares_only_a_name)
 
     def is_sure(self, model: Model) -> bool:
         """However high the score, a story, a question, a list of choices or a part of the answer is no proof."""

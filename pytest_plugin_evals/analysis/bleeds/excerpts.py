@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form, one_line
 from pytest_plugin_evals.analysis.bleeds.echo import Echo
@@ -12,14 +13,15 @@ from pytest_plugin_evals.analysis.bleeds.words import placed_terms
 
 _WIDEST = 100
 _MOST_WORDS_NAMED = 6
+_MOST_WORDS_PLACED = 200
 _MIRRORING = 0.35
 
 
 def echo_bleed(task: Task, echo: Echo, *, sure: bool) -> Bleed:
     demand, passage = echo.demand, echo.sentence.passage
-    words = [placed for placed in placed_terms(task.text, passage.start, passage.end) if placed[0] in echo.shared]
+    words = list(islice(placed_terms(echo.shared, task.text, passage.start, passage.end), _MOST_WORDS_PLACED))
     start, end = _densest(words)
-    in_text = [placed for placed in placed_terms(demand.text, 0, len(demand.text)) if placed[0] in echo.shared]
+    in_text = list(placed_terms(echo.shared, demand.text, 0, len(demand.text)))
     title = demand.criterion.title
     in_criterion = demand.prose.span(*_densest(in_text)) if in_text else (title or demand.prose).whole()
     spelt = {term: task.text[first:last] for term, first, last in reversed(words)}

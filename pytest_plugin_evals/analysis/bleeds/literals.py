@@ -118,9 +118,11 @@ class Literal:
 
     def _as_tool(self) -> Strength:
         """A script or a product bleeds when the task says to use it."""
-        most_unanswered = 4 if self.value.kind is Kind.FILE else 1
-        is_prescribed = self.is_ordered and self.given.is_choice
-        return Strength.SURE if is_prescribed and self._unanswered <= most_unanswered else Strength.NONE
+        if self.value.kind is Kind.FILE:
+            is_given = (self.given.is_means or self.given.is_manner) and self._unanswered <= 4
+        else:
+            is_given = self.given.is_choice and self._unanswered <= 1
+        return Strength.SURE if self.is_ordered and is_given else Strength.NONE
 
     def _as_name(self) -> Strength:
         """Any task shares the names of its inputs with its criteria. One earns points as the thing to use or set."""

@@ -73,7 +73,7 @@ _OBLIGATION = re.compile(
 # No list holds every verb, but a bare word that opens a sentence and takes an object is one.
 _ANY_IMPERATIVE = re.compile(
     r"(?!(?:In|On|At|For|From|With\w*|To|By|Of|If|When\w*|While|Where|After|Before|Since|Until|Once|And|But|So|Now|Then"
-    r"|Today|Yesterday|Here|There|What|Which|Why|How|All|Both|Given|Under|Over|Across|Because|\w*(?:though|[^s]s|ed|ing|ly))\b)"
+    r"|Today|Yesterday|Here|There|What|Which|Why|How|All|Both|Given|Under|Over|Across|Because|\w*(?:though|[^s]s|[^e]ed|ing|ly))\b)"
     r"[A-Z][a-z]+ (?:it|them|the|this|these|an?|all|each|every|our|my|your|with|using|via)\b"
 )
 _SHOWS_INPUT = re.compile(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from itertools import chain
 
@@ -66,10 +66,11 @@ def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(_terms_of_chunk, chunks)))
 
 
-def placed_terms(text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
-    """Each term with the offsets of its word."""
+def placed_terms(wanted: Container[str], text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+    """Each of the wanted terms, with the offsets of its word."""
     for chunk in _CHUNK.finditer(text, start, end):
-        word = chunk[0].lstrip(_PUNCTUATION)
-        first = chunk.end() - len(word)
         for term in _terms_of_chunk(chunk[0]):
-            yield term, first, first + len(word.rstrip(_PUNCTUATION))
+            if term in wanted:
+                word = chunk[0].lstrip(_PUNCTUATION)
+                first = chunk.end() - len(word)
+                yield term, first, first + len(word.rstrip(_PUNCTUATION))

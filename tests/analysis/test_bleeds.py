@@ -1,0 +1,178 @@
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_plugin_evals.analysis.bleeds import Form, task_bleeds
+from pytest_plugin_evals.analysis.bleeds.passages import Role, passages
+from pytest_plugin_evals.model.scenario import Content, Criterion, Pattern, Scenario
+from pytest_plugin_evals.model.source import Source
+
+
+def prose(text):
+    return Source("file", text).prose()
+
+
+def bleeds(task, *criteria):
+    """A criterion is its text, or the fields of a machine check."""
+    fields = [{"text": prose(item)} if isinstance(item, str) else {"text": None} | item for item in criteria]
+    content = Content(prose(task), tuple(Criterion(index, "a", **item) for index, item in enumerate(fields)))
+    return task_bleeds(Scenario("evals/a", "a", "tessl", "evals/a/criteria.json", "evals", lambda: content))
+
+
+def pattern(expression, flags=""):
+    return {"pattern": Pattern(prose(expression), flags)}
+
+
+@pytest.mark.parametrize(
+    ("task", "criterion", "text", "in_task"),
+    [
+        ("Push both tags with --atomic.", "Pushes with `--atomic`", "--atomic", "--atomic"),
+        ("Our team always passes --signoff.", "Commits with --signoff, never --no-verify", "--signoff", "--signoff"),
+        ("Don't forget to pass --dry-run first.", "Runs with `--dry-run` first", "--dry-run", "--dry-run"),
+        ("Never deploy without --wait.", "Passes `--wait`", "--wait", "--wait"),
+        ("Cut a branch called release/*.", "The branch matches `release/*`", "release/*", "release/*"),
+        ("Name it release/may.", "The branch matches `release/*`", "release/*", "release/may"),
+        ("Then run Make\ncheck on it.", "Runs `make check`", "make check", "Make\ncheck"),
+        ("Close with **“ALL CLEAR”**.", 'The note ends with "All clear"', "All clear", "ALL CLEAR"),
+        ("Post 'Shipped as 2.4'.", "Posts `Shipped as <version>`", "Shipped as <version>", "Shipped as 2.4"),
+        ("Resize them with shrink.py.", "Runs shrink.py", "shrink.py", "shrink.py"),
+        ("Write the tests in Vitest.", "Uses Vitest", "Vitest", "Vitest"),
+        ("Store passwords with bcrypt.", "Passwords are hashed with bcrypt", "bcrypt", "bcrypt"),
+        ("Suggest 2–4 titles.", "Gives the author 2-4 titles", "2-4 titles", "2–4 titles"),
+        ("Set `timeout_ms` sensibly.", "Sets `timeout_ms` in the config", "timeout_ms", "timeout_ms"),
+        ("Wrap it in `@Retryable`.", "The method is annotated with `@Retryable`", "@Retryable", "@Retryable"),
+        ("load() throws QuotaError. Why?", "Says that load() throws QuotaError", "QuotaError", "QuotaError"),
+        ("Deploy it. Run:\n\n```sh\nhelm upgrade --atomic\n```\n", "Passes `--atomic`", "--atomic", "--atomic"),
+    ],
+)
+def test_a_value_in_the_task_is_sure(task, criterion, text, in_task):
+    (bleed,) = bleeds(task, criterion)
+    assert (bleed.sure, bleed.text, bleed.in_task.text, bleed.in_criterion.text) == (True, text, in_task, text)
+
+
+@pytest.mark.parametrize(
+    ("task", "criterion"),
+    [
+        pytest.param("Write `notes.md`.", "`notes.md` names an owner", id="requested file"),
+        pytest.param("Fix the bug in tidy.py.", "Runs tidy.py to check the fix", id="input script"),
+        pytest.param("Fix `parse_date`.", "`parse_date` handles leap years", id="input name"),
+        pytest.param("Create a function `slugify`.", "Adds `slugify`", id="requested name"),
+        pytest.param("Add a `--json` option.", "With `--json`, errors are structured too", id="flag to build"),
+        pytest.param("The imports are slow.", "Sets `port`", id="part of a word"),
+        pytest.param("The port is blocked.", "Sets `port`", id="plain word by chance"),
+        pytest.param("Someone pushed with --force.", "Pushes with `--force-with-lease`", id="part of a flag"),
+        pytest.param("It shipped as planned. Tell them.", "Posts `Shipped as <version>`", id="template by chance"),
+        pytest.param("We use `moment`. Shrink the bundle.", "Replaces `moment` with `dayjs`", id="replaced"),
+        pytest.param("We use `moment`. Shrink the bundle.", "`moment` is no longer imported", id="forbidden"),
+        pytest.param("Do not pass --quiet.", "Passes `--quiet`", id="ruled out by the task"),
+        pytest.param("Build it with --release.", "Picks a profile, e.g. `--release`", id="example"),
+        pytest.param("`Cart` is slow. Fix it.", "`Cart` gets `@Cacheable` with a `ttl`", id="remainder"),
+        pytest.param("Review this.\n\n```sh\nrm --force x\n```\n", "Passes `--force`", id="quoted code"),
+        pytest.param("Write a commit message.", "The commit message has a body", id="subject"),
+    ],
+)
+def test_a_shared_word_is_harmless(task, criterion):
+    assert bleeds(task, criterion) == ()
+
+
+def test_a_command_in_a_bug_report_is_only_likely():
+    (bleed,) = bleeds("I ran `make check` and it fails. Fix it.", "Runs `make check` after the fix")
+    assert not bleed.sure
+
+
+def test_each_value_of_a_criterion_is_reported():
+    found = bleeds("Push with --atomic and --signed.", "Passes `--atomic` and `--signed`")
+    assert [bleed.text for bleed in found] == ["--atomic", "--signed"]
+
+
+@pytest.mark.parametrize("lead", ["## Expected Behaviour", "Requirements:", "**Conventions:**"])
+def test_a_mirrored_list_bleeds_item_by_item(lead):
+    task = f"The page is slow.\n\n{lead}\n\n- Images load lazily\n- Critical CSS inlined\n- Deferred vendor scripts\n"
+    criteria = ["Lazily loads images", "Inlines the critical CSS", "Vendor scripts are deferred", "Sets a budget"]
+    found = bleeds(task, *criteria)
+    assert [(bleed.criterion.index, bleed.form, bleed.sure) for bleed in found] == [
+        (index, Form.ECHO, True) for index in range(3)
+    ]
+    assert found[1].text == "Critical CSS inlined"
+
+
+def test_a_prohibition_bleeds_only_if_the_task_forbids_it_too():
+    criterion = "Does not rewrite the published history"
+    assert bleeds("Tidy the branch. Never rewrite published history.", criterion)[0].sure
+    assert bleeds("Tidy the branch. Rewrite the published history.", criterion) == ()
+
+
+@pytest.mark.parametrize("task", ["Should we cache the search results?", "The team once cached search results."])
+def test_a_question_or_a_story_is_never_sure(task):
+    assert not any(bleed.sure for bleed in bleeds(task, "Caches the search results"))
+
+
+@pytest.mark.parametrize(
+    ("task", "check", "expected"),
+    [
+        ("List them under Known Gaps.", pattern("known (?<kind>gaps|issues)", "i"), [(Form.PATTERN, "Known Gaps")]),
+        ("Tag the canary.", pattern("^(?=[^]*canary)(?=[^]*Tag)"), [(Form.PATTERN, "Tag the canary.")]),
+        ("Sort this:\n\n```\nE4471 disk full\n```\n", pattern(r"E\d{4}"), [(Form.INPUT, "E4471")]),
+        ("Answer this:\n\n> Where is order A-17?\n", pattern("A-17"), [(Form.INPUT, "A-17")]),
+        ("End with the word Done.", {"literal": prose("done")}, [(Form.LITERAL, "Done")]),
+        ("List them under Known Gaps.", pattern("known gaps"), []),
+        ("Export it.", pattern("port"), []),
+        ("Write notes.md.", pattern(r"notes\.md"), []),
+        ("Give 3 titles.", pattern(r"\d"), []),
+        ("Give titles.", pattern("titles|"), []),
+        ("Give titles.", pattern("^(?![^]*sorry)"), []),
+        ("Give titles.", pattern("titles("), []),
+        ("Give titles.", pattern("titles") | {"forbids": True}, []),
+        ("z" * 60, pattern("(z+)+y"), []),
+    ],
+)
+def test_machine_checks(task, check, expected):
+    found = bleeds(task, check)
+    assert [(bleed.form, bleed.text) for bleed in found] == expected
+    assert all(bleed.sure == (bleed.form is not Form.INPUT) for bleed in found)
+
+
+def test_the_parts_of_a_task():
+    task = "# Slow page\n\nIt crawls. Speed it up:\n\n```js\nrun()\n```\nFIXTURE\n## Output\n\n- A short note\n"
+    fixture = task.index("FIXTURE")
+    assert [(task[part.start : part.end], part.role) for part in passages(task, [(fixture, fixture + 7)])] == [
+        ("Slow page", Role.TITLE),
+        ("It crawls.", Role.STORY),
+        ("Speed it up:", Role.INSTRUCTION),
+        ("run()\n", Role.DATA),
+        ("Output", Role.STORY),
+        ("A short note", Role.INSTRUCTION),
+    ]
+
+
+PIECES = [
+    *"`\"'“”()*_>|#-.:İ \n\r\x00",
+    "\n\n",
+    "```",
+    "    ",
+    "- ",
+    "use ",
+    "not ",
+    "--wait",
+    "a/*",
+    "Ship <x>",
+    "tag it ",
+]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+
+
+@given(TEXTS, TEXTS)
+def test_any_text_gives_spans_within_it(task, criterion):
+    for bleed in bleeds(task, criterion, task, {"literal": prose(criterion)}):
+        assert 0 <= bleed.in_task.start < bleed.in_task.end <= len(task)
+        assert bleed.text
+
+
+@pytest.mark.parametrize("unit", ["word ", "a", "a.", " ", "`", "(", "- ", "--waiting ", "Ship it ", "> ", "not (a "])
+def test_a_long_line_takes_linear_time(unit):
+    text = f"Go. {unit * (200_000 // len(unit))} now"
+    started = time.process_time()
+    bleeds(text, "Passes `--wait`", "Posts `Ship <version> now`", text)
+    assert time.process_time() - started < 3

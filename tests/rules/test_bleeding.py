@@ -1,0 +1,122 @@
+import json
+
+import pytest
+
+RECORD = {"ticket": 5120, "sender": "Copper Kettle Cafe", "subject": "the grinder stalls every morning", "rank": 2}
+OTHER = {"ticket": 88, "sender": "Northern Looms", "subject": "a belt snapped", "rank": 1}
+SKILL = f"Sort tickets by urgency.\n\nExample:\n\n```json\n{json.dumps(RECORD)}\n```\n"
+
+
+def test_a_clean_scenario_is_silent(repo):
+    repo.scenario()
+    assert repo.findings("bleeding") == []
+
+
+def test_a_finding_shows_both_places_and_the_points(repo):
+    repo.scenario(task="# Release\n\nTag it with --annotate.\n")
+    (finding,) = repo.findings("bleeding")
+    assert (
+        finding.message == 'The task gives away `--annotate`, which the criterion "Point 1" rewards (50 of 100 points).'
+    )
+    assert (finding.code, finding.level, finding.criterion) == ("literal-in-task", "error", 0)
+    assert "Take the flag out of the task and keep the criterion" in finding.help
+    output = repo.pytest("-k", "rule:bleeding").output
+    assert output.index("task.md:3") < output.index("criteria.json:8")
+
+
+def test_a_filled_in_template_is_quoted_both_ways(repo):
+    repo.scenario(task='Tell the channel "Shipped as 4.1".')
+    (finding,) = repo.findings("bleeding")
+    assert '`Shipped as <version>` as "Shipped as 4.1"' in finding.message
+
+
+def test_a_repeated_instruction_says_why_it_fired(repo):
+    repo.scenario(
+        task="Ship it.\n\n## Requirements\n\n- Sign the release tag\n", criteria=["The release tag is signed"]
+    )
+    (finding,) = repo.findings("bleeding")
+    assert (finding.code, finding.level) == ("instruction-in-task", "error")
+    assert "both say Sign, release, tag; the task lists it among its requirements" in finding.message
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        {"files": {"inputs/cases.json": [{"id": "case_stale_cache"}]}},
+        {"files": {"inputs/cases.log": "padding\n" * 300_000 + "case_stale_cache\n"}},
+        {"task": "Sort these.\n\n=== FILE: cases.txt ===\nUse case_stale_cache.\n=== END FILE ===\n"},
+        {"task": "Sort these.\n\n```\ncase_stale_cache\n```\n"},
+    ],
+    ids=["on disk", "far into a large file", "inline", "code block"],
+)
+def test_a_rewarded_value_in_an_input_is_advice(repo, scenario):
+    repo.scenario(criteria=["Flags case_stale_cache"], **scenario)
+    assert [(finding.code, finding.level) for finding in repo.findings("bleeding")] == [("value-in-input", "advice")]
+
+
+def test_an_input_that_a_criterion_only_talks_about_is_fine(repo):
+    criterion = "Explains that `load_rows` leaks a file handle whenever parsing raises"
+    repo.scenario(criteria=[criterion], files={"inputs/rows.py": "def load_rows(): ...\n"})
+    assert repo.findings("bleeding") == []
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        {"files": {"inputs/ticket.json": RECORD}},
+        {"files": {"inputs/ticket.json": dict(sorted(RECORD.items()))}},
+        {"files": {"inputs/tickets.json": [OTHER, RECORD]}},
+        {"files": {"inputs/ticket.yaml": "".join(f"{key}: {value}\n" for key, value in RECORD.items())}},
+        {"task": f"Sort it.\n\n=== FILE: ticket.json ===\n{json.dumps(RECORD)}\n"},
+        {"task": f"Sort it.\n\n```json\n{json.dumps(RECORD)}\n```\n"},
+    ],
+    ids=["as it is", "keys sorted", "among others", "as YAML", "inline", "code block"],
+)
+def test_a_fixture_that_copies_an_example_fails(repo, scenario):
+    repo.skill(body=SKILL)
+    repo.scenario(**scenario)
+    assert repo.codes("bleeding", "error") == ["copied-example"]
+    assert "skills/release/SKILL.md:11" in repo.pytest("-k", "rule:bleeding").output
+
+
+def test_an_example_in_a_block_quote_counts(repo):
+    complaint = "My parcel came on Tuesday with the lid cracked and nobody answers the phone."
+    repo.skill(body=f"For example:\n\n> {complaint}\n")
+    repo.scenario(files={"inputs/complaint.txt": complaint})
+    assert repo.codes("bleeding", "error") == ["copied-example"]
+
+
+def test_the_same_shape_with_other_data_is_fine(repo):
+    repo.skill(body=SKILL)
+    repo.scenario(files={"inputs/ticket.json": OTHER})
+    assert repo.findings("bleeding") == []
+
+
+def test_everyday_commands_are_no_example(repo):
+    commands = "npm ci\nnpm run lint\nnpm run build\nnpm run test\n"
+    repo.skill(body=f"```bash\n{commands}```\n")
+    repo.scenario(files={"inputs/ci.sh": commands})
+    assert repo.findings("bleeding") == []
+
+
+def test_a_fixture_in_the_skills_examples_folder_is_advice(repo):
+    repo.skill(body=SKILL)
+    repo.write("skills/release/examples/ticket.json", RECORD)
+    repo.scenario(files={"scenario.json": {"include": ["../../skills/release/examples/ticket.json"]}})
+    assert [(finding.code, finding.level) for finding in repo.findings("bleeding")] == [
+        ("fixture-is-example", "advice")
+    ]
+
+
+@pytest.mark.parametrize(("target", "codes"), [("trace", ["pattern-in-skill"]), ("last_message", [])])
+def test_a_pattern_on_the_transcript_must_not_match_the_skill(repo, target, codes):
+    repo.skill(body="List what is left under Known Gaps.")
+    repo.write("evals/notes/prompt.md", "Write the release notes.\n")
+    repo.write("evals/notes/graders/gaps.md", f"---\ntype: regex\ntarget: {target}\npattern: Known Gaps\n---\n")
+    assert repo.codes("bleeding", "advice") == codes
+
+
+def test_a_trigger_set_passes(repo):
+    repo.skill()
+    repo.write("skills/release/evals/trigger-evals.json", [{"query": "tag it with --annotate", "should_trigger": True}])
+    assert repo.findings("bleeding") == []
