@@ -70,6 +70,7 @@ def test_a_value_in_the_task_is_sure(task, criterion, text, in_task):
         pytest.param("Build it with --release.", "Picks a profile, e.g. `--release`", id="example"),
         pytest.param("`Cart` is slow. Fix it.", "`Cart` gets `@Cacheable` with a `ttl`", id="remainder"),
         pytest.param("Review this.\n\n```sh\nrm --force x\n```\n", "Passes `--force`", id="quoted code"),
+        pytest.param("Make a helm chart.", "The helm chart sets resource limits", id="tool and noun"),
         pytest.param("Write a commit message.", "The commit message has a body", id="subject"),
     ],
 )
@@ -80,6 +81,17 @@ def test_a_shared_word_is_harmless(task, criterion):
 def test_a_command_in_a_bug_report_is_only_likely():
     (bleed,) = bleeds("I ran `make check` and it fails. Fix it.", "Runs `make check` after the fix")
     assert not bleed.sure
+
+
+@pytest.mark.parametrize(
+    ("task", "criterion"),
+    [
+        ("Explain `--onto` to me.", "Says that `--onto` picks the new base commit"),
+        ("It fails.\n\n## Steps to reproduce\n\n1. `make check` fails at once\n", "Runs `make check`"),
+    ],
+)
+def test_a_command_under_discussion_is_never_sure(task, criterion):
+    assert not any(bleed.sure for bleed in bleeds(task, criterion))
 
 
 def test_each_value_of_a_criterion_is_reported():

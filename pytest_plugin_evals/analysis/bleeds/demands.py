@@ -38,6 +38,10 @@ def _rewarded(text: str, parts: list[Clause]) -> Iterator[tuple[Value, Clause]]:
             yield value, parts[index]
 
 
+def _leading_terms(said: list[tuple[Clause, list[str]]], stance: Stance) -> list[str]:
+    return [term for clause, found in said if clause.leads and clause.stance is stance for term in found]
+
+
 class Demand:
     """A criterion's prose, taken apart."""
 
@@ -48,29 +52,22 @@ class Demand:
         parts = clauses(text)
         rewarded = [] if criterion.forbids else list(_rewarded(text, parts))
         self.values = [value for value, _ in rewarded]
-        self.leading_values = [value for value, clause in rewarded if not clause.sentence and not clause.aside]
+        self.leading_values = [value for value, clause in rewarded if clause.leads]
         """Those of its first sentence, outside brackets."""
-        self.terms: list[str] = []
-        wanted: list[str] = []
-        ruled_out: list[str] = []
-        for clause in parts:
-            found = terms(text[clause.start : clause.end])
-            self.terms += found
-            if not clause.sentence and not clause.aside and clause.stance is not Stance.EXAMPLE:
-                (wanted if clause.stance is Stance.WANTED else ruled_out).extend(found)
+        said = [(clause, terms(text[clause.start : clause.end])) for clause in parts]
+        self.terms = [term for _, found in said for term in found]
+        wanted, ruled_out = (_leading_terms(said, stance) for stance in (Stance.WANTED, Stance.RULED_OUT))
         names_a_value = any(value.kind.is_exact for value in self.leading_values)
         mostly_denies = len(wanted) <= 2 and len(ruled_out) > len(wanted) and not _ONLY_CONTRASTS.match(text)
         self.prohibits = criterion.forbids or (mostly_denies and not names_a_value)
         """Its points are earned by leaving something undone."""
-        point = wanted + ruled_out if self.prohibits else wanted
-        self.point = frozenset(point)
-        """The terms of its first sentence that earn the points."""
+        self.wording = wanted + ruled_out if self.prohibits else wanted
+        """The terms of its first sentence that earn the points, in order."""
+        self.point = frozenset(self.wording)
         self.starts_with_verb = bool(_VERB_FIRST.match(text))
-        self.wording = point
-        """The same in order, from its subject to what is asked of it."""
         name = criterion.title.value[:_LONGEST] if criterion.title else ""
         title = [] if _NUMBERED_NAME.fullmatch(name) else terms(name)
-        self.gist = frozenset(title or point[:_GIST_TERMS])
+        self.gist = frozenset(title or self.wording[:_GIST_TERMS])
         """The author's own summary, or failing that, how it begins."""
         self.vocabulary = frozenset((*self.terms, *title))
         self.pairs = frozenset((*pairwise(self.terms), *pairwise(title)))

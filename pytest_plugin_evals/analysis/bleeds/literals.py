@@ -101,10 +101,10 @@ class Literal:
         return self._as_name() if self.value.kind is Kind.CODE else self._as_wording()
 
     def _as_technique(self, lacking: int) -> Strength:
-        """A flag, command or pattern is a way of doing things, unless it is being built or tells what went wrong."""
+        """A flag, command or pattern is a way of doing things, unless it is the subject or tells what went wrong."""
         is_flag = self.value.kind is Kind.FLAG
-        is_subject = (is_flag and self.given.is_work) or (self.value.start <= 1 and self._unanswered > 1)
-        if is_subject and not self.rewarded.is_means:
+        is_discussed = self.rewarded.is_place and self._unanswered > 1 and not self.given.is_choice
+        if (is_discussed or (is_flag and self.given.is_work)) and not self.rewarded.is_means:
             return Strength.NONE
         is_half_the_answer = self.value.kind is not Kind.COMMAND and self.value in self.demand.leading_values
         if lacking > (1 if is_half_the_answer else 0):

@@ -51,6 +51,11 @@ class Clause(NamedTuple):
     """It stands in brackets."""
     sentence: int
 
+    @property
+    def leads(self) -> bool:
+        """It is part of the first sentence proper, where a criterion makes its point."""
+        return not self.sentence and not self.aside
+
 
 def unquoted(text: str) -> str:
     """The text at the same offsets, with what it quotes blanked: a quoted "not" or full stop is no grammar."""

@@ -43,10 +43,15 @@ class Value(NamedTuple):
 PLACEHOLDER = re.compile(r"<[A-Za-z][\w -]{0,30}>|\$?\{\{? ?[A-Za-z][\w.-]{0,30} ?\}\}?")
 
 _TOOLS = "git|gh|npm|npx|pnpm|yarn|pip|uv|cargo|docker|kubectl|helm|terraform|mvn|gradle|dotnet|brew|systemctl"
+_SUBCOMMANDS = (
+    "add|apply|audit|bisect|blame|build|checkout|cherry-pick|ci|clippy|clone|compose|diff|exec|fetch|fmt|init|install"
+    "|lint|merge|plan|publish|pull|push|rebase|reset|restore|revert|rollout|run|stash|status|switch|sync|test|upgrade"
+    "|validate|verify|worktree"
+)
 _BARE = re.compile(
     rf"""(?<![\w@$/.-])(?=[\w@$/.:-])(?:
       (?P<FLAG>--[A-Za-z][\w-]*(?:=[\w./:-]*\w)?|-[A-Za-z]{{1,2}}\b(?!-))
-     |(?P<COMMAND>(?:{_TOOLS})\ (?!(?:and|or|to|for|is|in|with|as|commands?|history|repo\w*)\b)[a-z][a-z-]+\b)
+     |(?P<COMMAND>(?:{_TOOLS})\ (?:{_SUBCOMMANDS})(?![\w-]))
      |(?P<AMOUNT>\d+(?:\ ?[-–]\ ?|\ to\ )\d+\ [a-z]{{3,}}|\d+(?:\.\d+)?(?:%|\ ?(?:ms|px|[KMG]i?B)\b)
         |\d+[ -](?:second|minute|hour|day|character|word|line|time|retrie|attempt|space)s?\b)
      |(?P<PRODUCT>(?:(?<=[Uu]ses\ )|(?<=[Uu]sing\ )|(?<=with\ )|(?<=via\ )|(?<=\ use\ ))[a-z][a-z\d-]{{2,}}
