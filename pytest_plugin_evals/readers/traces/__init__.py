@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from pytest_plugin_evals.model.trace import Trace
 from pytest_plugin_evals.readers.record import YAML_SUFFIXES, Record
 
 
 def read_traces(record: Record) -> list[Trace] | None:
-    """None for a file that is no trace, and none for one whose trial is read from another of its files.
+    """None for a file that is no trace; an empty list for one whose trial is read from another of its files.
 
     Raises `Unreadable` for a trace that is broken or of an unsupported version.
     """
@@ -20,4 +22,8 @@ def read_traces(record: Record) -> list[Trace] | None:
     if harbor.is_bookkeeping(record):
         return []
     traces = formats.read(record)
-    return traces and [harbor.with_surroundings(record, trace) for trace in traces]
+    if traces is None:
+        return None
+    if len(traces) > 1:  # runs that were appended to one file
+        traces = [replace(trace, path=f"{trace.path}#{number}") for number, trace in enumerate(traces, 1)]
+    return [harbor.with_surroundings(record, trace) for trace in traces]

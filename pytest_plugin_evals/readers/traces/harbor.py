@@ -28,8 +28,9 @@ class Trial:
     """The folders that hold an `agent/` folder: its own, or one for each step of a multi-step trial."""
 
     def traces_from(self, record: Record) -> list[Trace]:
-        """Its trace if this is its first file, so that it is counted once."""
-        if record.path != _logs(self.tree, self.stages[0])[0]:
+        """Its trace, once: from its first file, or from whichever the user named. It has the same path either way."""
+        first = _logs(self.tree, self.stages[0])[0]
+        if record.path != first and not record.named:
             return []
         result = _result(self.tree, self.folder)
         order = {string(step.get("step_name")): at for at, step in enumerate(mappings(result.get("step_results")))}
@@ -39,7 +40,7 @@ class Trial:
             cause = string(mapping(error).get("exception_type")) or "an exception"
             trace = replace(trace, complete=False, gap=f"the trial ended with {cause}")
         task_name = string(result.get("task_name")) or self._configured_task()
-        trace = replace(trace, path=record.path, task_name=task_name or None)
+        trace = replace(trace, path=first, task_name=task_name or None)
         return [_with_artifacts(trace, self.tree, list(dict.fromkeys([*reversed(stages), self.folder])))]
 
     def _read_stage(self, stage: str, given: Record) -> Trace:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from pytest_plugin_evals.model.paths import name_of
 from pytest_plugin_evals.model.plugin import Plugin
-from pytest_plugin_evals.model.trace import OPENCODE
+from pytest_plugin_evals.model.trace import CLAUDE_CODE
 
 _HOST_TOOLS = frozenset(
     {"agent", "apply_patch", "askuserquestion", "bash", "codesearch", "edit", "exitplanmode", "glob", "grep", "list"}
@@ -43,7 +43,9 @@ class Interface:
         """
         plugins = "|".join(sorted(re.escape(recorded(name)) for name in self._names)) or "(?:(?!__).)+"
         name = re.escape(recorded(server))
-        prefix = rf"mcp__(?:plugin_(?:{plugins})_)?{name}__|{name}{'__?' if agent == OPENCODE else '__'}"
+        prefix = f"mcp__(?:plugin_(?:{plugins})_)?{name}__"
+        if agent != CLAUDE_CODE:
+            prefix += f"|{name}(?:__?|[./:])"
         found = re.match(prefix, tool)
         return tool[found.end() :] if found else None
 
@@ -51,7 +53,7 @@ class Interface:
         return any(self.tool_on(server, tool, agent) is not None for server in self.plugin.components.servers)
 
     def declares(self, server: str) -> bool:
-        return self.serves(f"mcp__{recorded(server)}__", "")
+        return self.serves(f"mcp__{recorded(server)}__", CLAUDE_CODE)
 
     def is_skill(self, wanted: str, given: str) -> bool:
         """A plugin's skill is recorded as `<plugin>:<name>`, with any folders between the two."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pytest_plugin_evals.model.settings import Check
-from pytest_plugin_evals.model.trace import OPENCODE, Call, Status, Trace
+from pytest_plugin_evals.model.trace import CLAUDE_CODE, OPENCODE, Call, Status, Trace
 from pytest_plugin_evals.rules.calls.expected import input_difference, result_difference
 from pytest_plugin_evals.rules.calls.interface import Interface, recorded
 from pytest_plugin_evals.rules.calls.options import command_of, option
@@ -24,7 +24,7 @@ class Attempt:
     place: int = 0
     """Tells apart the commands of one call."""
     ran: bool = True
-    """False for a command that the shell may never have reached."""
+    """False where it may never have happened, as with a command that the shell need not have reached."""
     difference: str | None = None
     """How its input or result differs from the check's."""
 
@@ -35,6 +35,8 @@ class Attempt:
     @property
     def doubt(self) -> str:
         """Why its status is unknown."""
+        if self.call.script is None and not self.ran:
+            return "does not record which server it went to"
         if self.call.status != "unknown":
             return "has one status for a line of several commands"
         return "has no recorded result" if self.call.result is None else "has a result of unknown status"
@@ -62,7 +64,7 @@ class Trial:
             wanted = command_of(check)
             found = [attempt for command, attempt in self.commands if wanted and command.runs(wanted)]
         else:
-            found = [Attempt(call, call.status) for call in self.trace.calls if self.names_tool(check, call.tool)]
+            found = list(self._tool_calls(check))
         return [_compared(check, attempt) for attempt in found]
 
     def names_tool(self, check: Check, tool: str) -> bool:
@@ -75,7 +77,16 @@ class Trial:
             return tool.lower() == wanted.lower()  # one host has `Bash` and another `bash`
         if agent == OPENCODE:
             return tool.endswith(f"_{recorded(wanted)}")
-        return tool.endswith(f"__{recorded(wanted)}") or (tool == wanted and "__" in tool)
+        return tool.endswith(f"__{recorded(wanted)}") or (tool == wanted and ("__" in tool or agent != CLAUDE_CODE))
+
+    def _tool_calls(self, check: Check) -> Iterator[Attempt]:
+        # ATIF has no field for the server, and other agents' converters may record a tool's bare name.
+        may_omit_server = self.trace.agent not in (CLAUDE_CODE, OPENCODE)
+        for call in self.trace.calls:
+            if self.names_tool(check, call.tool):
+                yield Attempt(call, call.status)
+            elif may_omit_server and call.tool == option(check, "tool"):
+                yield Attempt(call, "failed" if call.status == "failed" else "unknown", ran=False)
 
     def _skill_loads(self, name: str) -> Iterator[Attempt]:
         for call in self.trace.calls:

@@ -1,0 +1,145 @@
+import json
+
+import pytest
+
+CI = ".github/workflows/ci.yml"
+
+
+@pytest.fixture(autouse=True)
+def suite(repo):
+    repo.scenario()
+
+
+@pytest.fixture
+def plugin(repo):
+    repo.skill()
+    return repo
+
+
+def workflow(repo, *steps, on="push", **job):
+    steps = [{"run": step} if isinstance(step, str) else step for step in steps]
+    repo.write(CI, json.dumps({"on": on, "jobs": {"ship": {"steps": steps, **job}}}, indent=2))
+
+
+@pytest.mark.parametrize("on", ["push", ["workflow_dispatch", "pull_request"], {"schedule": [{"cron": "0 1 * * *"}]}])
+@pytest.mark.parametrize(
+    "step",
+    [
+        "npx tessl@latest eval run .",
+        "ID=$(tessl eval run . --json | jq -r .id)",
+        {"uses": "tesslio/skill-eval@main"},
+        {"uses": "acme/retry@v3", "with": {"command": "tessl eval run"}},
+    ],
+)
+def test_a_recurring_eval_run_fails(plugin, on, step):
+    workflow(plugin, step, on=on)
+    assert plugin.codes("persistence", "error") == ["recurring-eval"]
+
+
+@pytest.mark.parametrize("on", ["workflow_dispatch", "workflow_call", "issue_comment"])
+def test_an_eval_run_on_request_is_advice(plugin, on):
+    workflow(plugin, "tessl eval run .", on=on)
+    assert plugin.codes("persistence") == plugin.codes("persistence", "advice") == ["manual-eval"]
+
+
+def test_a_measurement_rig_gets_advice(repo):
+    workflow(repo, "tessl eval run .")
+    assert repo.codes("persistence") == repo.codes("persistence", "advice") == ["rig-eval"]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "# tessl eval run\nmake",
+        "echo 'next: tessl eval run' && echo tessl plugin publish || true",
+        "tessl eval lint . && tessl eval view --last",
+        "tessl eval run --help",
+        "tessl plugin lint || true\ntessl plugin publish",
+        "tessl plugin publish && true",
+        "tessl plugin publish || exit 1",
+        "tessl plugin publish || { echo failed; exit 1; }",
+        "tessl plugin publish || status=$?",
+        "tessl plugin publish || echo failed=true >> $GITHUB_OUTPUT",
+        "tessl plugin publish || tessl plugin publish --bump patch",
+        "tessl plugin publish --dry-run || true",
+        {"name": "tessl eval run", "uses": "tesslio/skill-eval-report@v1"},
+        {"run": "tessl eval run", "if": False},
+        {"run": "tessl plugin publish", "continue-on-error": False},
+        {"uses": "tesslio/setup-tessl@v2", "continue-on-error": True},
+    ],
+)
+def test_harmless_steps(plugin, step):
+    workflow(plugin, step)
+    assert plugin.codes("persistence") == []
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "tessl plugin publish || true",
+        "tessl tile publish \\\n  --bump patch ||\n  :",
+        "tessl plugin publish 2>&1 | tee log || exit 0",
+        "for d in */; do (cd $d && tessl plugin publish) || echo skipped; done",
+        {"run": "tessl plugin publish", "continue-on-error": "${{ true }}"},
+        {"uses": "tesslio/patch-version-publish@v1", "continue-on-error": True},
+        {"uses": "tesslio/publish@main", "continue-on-error": "true"},
+    ],
+)
+def test_a_hidden_publish_fails_on_any_event(plugin, step):
+    workflow(plugin, step, on="workflow_dispatch")
+    assert plugin.codes("persistence", "error") == ["hidden-publish"]
+
+
+def test_a_job_can_hide_its_publish(plugin):
+    workflow(plugin, "tessl plugin publish", **{"continue-on-error": True})
+    assert plugin.codes("persistence", "error") == ["hidden-publish"]
+
+
+def test_tolerance_that_depends_on_an_expression_is_advice(plugin):
+    workflow(plugin, {"run": "tessl plugin publish", "continue-on-error": "${{ matrix.trial }}"})
+    assert plugin.codes("persistence") == plugin.codes("persistence", "advice") == ["tolerated-publish"]
+
+
+@pytest.mark.parametrize(
+    ("reaction", "code"),
+    [("exit 1", "tolerated-publish"), ("tessl plugin publish", "tolerated-publish"), ("echo oh", "hidden-publish")],
+)
+def test_a_later_step_may_take_the_failure_up(plugin, reaction, code):
+    publish = {"id": "first", "run": "tessl plugin publish", "continue-on-error": True}
+    workflow(plugin, publish, {"if": "steps.first.outcome == 'failure'", "run": reaction})
+    assert plugin.codes("persistence") == [code]
+
+
+@pytest.mark.parametrize(
+    ("job", "codes"),
+    [
+        ("script: [tessl eval run .]", ["recurring-eval"]),
+        ("script: [tessl eval run .], when: manual", ["manual-eval"]),
+        ("script: [tessl plugin publish], when: manual", []),
+        ("script: [tessl plugin publish], allow_failure: true", ["hidden-publish"]),
+        ("script: [tessl plugin publish], allow_failure: {exit_codes: 75}", ["tolerated-publish"]),
+        ("script: [tessl plugin publish], rules: [{if: $A, allow_failure: true}]", ["hidden-publish"]),
+        ("script: [tessl plugin publish], allow_failure: true, rules: [{allow_failure: false}]", []),
+    ],
+)
+def test_gitlab(plugin, job, codes):
+    plugin.write(".gitlab-ci.yml", f"ship: {{{job}}}")
+    assert plugin.codes("persistence") == codes
+
+
+def test_a_finding_points_at_the_command_and_survives_moved_lines(plugin):
+    text = "on: push\njobs:\n  test:\n    steps:\n      - run: |\n          make\n          tessl eval run .\n"
+    plugin.write(CI, text)
+    result = plugin.pytest(f"{CI}::persistence")
+    assert result.items == {f"{CI}::persistence": "failed"}
+    assert f"{CI}:7" in result.output
+    (before,) = plugin.findings("persistence")
+    plugin.write(CI, f"name: Moved\n{text}")
+    assert [finding.fingerprint for finding in plugin.findings("persistence")] == [before.fingerprint]
+
+
+def test_a_broken_workflow_skips(plugin):
+    plugin.write(CI, "jobs: [")
+    result = plugin.pytest("-k", "persistence", "-rs")
+    assert result.items == {f"{CI}::persistence": "skipped"}
+    assert "not valid YAML" in result.output
