@@ -27,6 +27,8 @@ class Contract:
     """What its criteria reward and the plugin's text holds."""
     text: str
     """A hash of the skill's text, or of the plugin's where the skill is unknown."""
+    shared: str
+    """A hash of the plugin's text outside its skills."""
     skill: str | None = None
     skill_path: str | None = None
     description: str | None = None

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.paths import join, name_of
 from pytest_plugin_evals.model.source import Prose, Source, Span
 
 
@@ -95,6 +97,18 @@ class Plugin:
     def components(self) -> Components:
         return self.read_components()
 
+    @cached_property
+    def skills_by_name(self) -> Mapping[str, Skill]:
+        """By the name of the folder too, where that differs."""
+        by_folder = {name_of(skill.folder): skill for skill in self.skills if skill.folder}
+        return by_folder | {skill.name: skill for skill in reversed(self.skills) if skill.name}
+
+    def skill_prefixing(self, name: str) -> Skill | None:
+        """The skill with the longest name that this one starts with, in whole words."""
+        while name and name not in self.skills_by_name:
+            name = name.rpartition("-")[0]
+        return self.skills_by_name.get(name)
+
     @property
     def id(self) -> str:
         return self.root or "."
@@ -124,3 +138,8 @@ class ActivationCase:
     prompt: Prose
     positive: bool
     skill: str | None = None
+
+
+def locate(root: str, named: str) -> str:
+    """The path that a manifest at `root` means."""
+    return join(root, re.sub(r"^\$\{\w+_ROOT\}/?", "", named))

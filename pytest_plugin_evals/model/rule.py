@@ -22,6 +22,8 @@ Subject = Scenario | Plugin | Skill | Workflow | Target
 class Layout(Protocol):
     """The repository as it stands."""
 
+    def __hash__(self) -> int: ...
+
     @property
     def plugins(self) -> Sequence[Plugin]:
         """Those that have a manifest or a skill."""
@@ -47,6 +49,9 @@ class Layout(Protocol):
     def fixtures_of(self, scenario: Scenario) -> Sequence[Fixture]:
         """Its own, and its share of those that the config names."""
 
+    def problems_of(self, scenario: Scenario) -> Sequence[Finding]:
+        """What its reader found wrong, and any of the config's fixtures that cannot be opened."""
+
     def rig_of(self, scenario: Scenario) -> Rig | None: ...
 
     def activation_cases_of(self, plugin: Plugin) -> Sequence[ActivationCase]: ...
@@ -57,6 +62,10 @@ class History(Protocol):
 
     @property
     def available(self) -> bool: ...
+
+    @property
+    def accepting(self) -> bool:
+        """Whether this run will write the lock."""
 
     def standing_of(self, scenario: Scenario) -> Standing | None:
         """None with neither lock nor base, when no scenario is old or new."""

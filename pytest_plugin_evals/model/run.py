@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-BASELINE, WITH_PLUGIN = "baseline", "with-plugin"
+WITH_PLUGIN = "with-plugin"
 UNKNOWN_MODEL = "unknown"
 
 
@@ -82,8 +82,6 @@ class Measurement:
     with_plugin: Arm | None
     stale: str | None = None
     """How the scenario has changed since, if it has."""
-    version: str = ""
-    """Equal for two measurements of the same task and rubric."""
     status: str | None = None
     other_arms: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()

@@ -10,7 +10,7 @@ from pytest_plugin_evals.model.errors import CannotJudge
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.source import Prose
 
-TESSL = "tessl"
+TESSL, CLAUDE_CODE, AGENT_SKILLS, ZOTO = "tessl", "claude-code", "agent-skills", "zoto"
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,14 +87,22 @@ class Scenario:
     """Its id, where one file holds many cases."""
     data_paths: tuple[str, ...] = ()
     """Fixtures outside its own folder, in which nothing is taken for a suite, a skill or a test."""
+    skill: str | None = None
+    """The skill under test, where the format states it."""
     skill_hints: tuple[str, ...] = ()
-    """Skills that its files name as the one under test, the surest first."""
+    """Words in its files that may name that skill, the surest first."""
     trigger_set: bool = False
     """It only lists prompts that should or should not load a skill."""
 
     @cached_property
     def content(self) -> Content:
         return self.load()
+
+    @property
+    def folder(self) -> str | None:
+        """The folder that it has to itself, if any."""
+        folder = self.anchor.rpartition("/")[0]
+        return folder if self.id == (folder or ".") else None
 
     @property
     def task(self) -> Prose:

@@ -73,12 +73,15 @@ class Settings:
     exclude: tuple[str, ...] = ()
     disable: tuple[str, ...] = ()
     runs: tuple[str, ...] = ()
+    runs_line: int = 1
     fixtures: tuple[str, ...] = ()
     internal_names: tuple[str, ...] = ()
     lift: LiftSettings = LiftSettings()
     activation: ActivationSettings = field(default_factory=ActivationSettings)
     scenarios: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Fields of `Declared`, by a scenario's name, path or glob."""
+    key_lines: Mapping[str, int] = field(default_factory=dict)
+    """The line of each key of `scenarios`."""
     waivers: tuple[Waiver, ...] = ()
     given: frozenset[str] = frozenset()
     """The top-level keys that the file sets."""

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.source import Span
 
+MANIFEST = ".zoto/eval-system/manifest.yml"
+
 
 @dataclass(frozen=True)
 class TargetCase:
@@ -34,6 +36,14 @@ class Target:
     cases: tuple[TargetCase, ...] = ()
     has_evals: bool = False
     problem: Finding | None = None
+
+    @property
+    def state(self) -> str:
+        if self.recorded_hash is None:
+            return "new"
+        if self.current_hash is None:
+            return "removed"
+        return "unchanged" if self.current_hash == self.recorded_hash else "changed"
 
     @property
     def id(self) -> str:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
 from pytest_plugin_evals.model.errors import Unreadable
 from pytest_plugin_evals.model.finding import Finding
-from pytest_plugin_evals.model.paths import is_within, name_of, parent, relative_to
+from pytest_plugin_evals.model.paths import child, is_within, name_of, parent, relative_to
 from pytest_plugin_evals.model.scenario import Fixture
 from pytest_plugin_evals.model.source import Prose
 from pytest_plugin_evals.text.document import Node
@@ -74,9 +74,9 @@ def _unmarked_end(task: str, marker: re.Match[str]) -> int:
                 return line.end()
         elif line["fence"] and not task[marker.end() : line.start()].strip():
             fence = line["fence"]
-        elif not line["fence"] and not marker["name"].endswith(_HAS_HASH_LINES):
-            return line.start()
-        elif not marker["name"].endswith((".md", ".mdx")) and task.startswith("\n\n## ", line.start() - 2):
+        elif (not line["fence"] and not marker["name"].endswith(_HAS_HASH_LINES)) or (
+            not marker["name"].endswith((".md", ".mdx")) and task.startswith("\n\n## ", line.start() - 2)
+        ):
             return line.start()
         elif marker["name"].endswith((".md", ".mdx")):
             break
@@ -91,3 +91,12 @@ def missing_file(declared: Node, looked_in: str) -> Finding:
         match=str(declared.value),
         help="The agent would start without it, and the run would measure nothing. Add it, or correct the path.",
     )
+
+
+def own_files(tree: Tree, folder: str, but: Collection[str]) -> Iterator[str]:
+    """What a scenario's folder holds, less any link that leads back up to it."""
+    listing = tree.listing(folder)
+    for name in (*listing.files, *listing.folders):
+        target = tree.resolve(child(folder, name)) if name in listing.links else None
+        if name not in but and (target is None or not is_within(folder, target)):
+            yield child(folder, name)

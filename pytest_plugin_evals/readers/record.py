@@ -8,7 +8,7 @@ from functools import cached_property
 from pytest_plugin_evals.model.source import Source
 from pytest_plugin_evals.text import limits
 from pytest_plugin_evals.text.document import Node
-from pytest_plugin_evals.text.json_text import parse_json_values
+from pytest_plugin_evals.text.json_text import parse_json, parse_json_values
 from pytest_plugin_evals.text.tree import Tree
 
 YAML_SUFFIXES = (".yml", ".yaml")
@@ -19,6 +19,8 @@ class Record:
     tree: Tree
     """For the files beside it. Runs may lie outside the repository, so `path` may start with `../`."""
     path: str
+    named: bool = False
+    """The user named this very file, so the files beside it are not being read."""
 
     @cached_property
     def source(self) -> Source:
@@ -31,4 +33,5 @@ class Record:
             from pytest_plugin_evals.text.yaml_text import parse_yaml
 
             return (parse_yaml(self.source),)
-        return tuple(parse_json_values(self.source))
+        values = tuple(parse_json_values(self.source))
+        return values if values or not self.path.endswith(".json") else (parse_json(self.source),)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from fnmatch import fnmatchcase
 
+from pytest_plugin_evals.text.tree import Tree
+
 
 def is_glob(pattern: str) -> bool:
     return any(sign in pattern for sign in "*?[")
@@ -31,3 +33,11 @@ def covers(pattern: str, path: str) -> bool:
 
 def _fits(name: str, part: str) -> bool:
     return name == part or fnmatchcase(name, part)
+
+
+def expand(tree: Tree, pattern: str) -> list[str]:
+    """The files that a path or glob covers."""
+    start = fixed_part(pattern)
+    if tree.is_file(start):
+        return [start]
+    return [path for path in tree.files_under(start) if covers(pattern, path)]

@@ -32,7 +32,7 @@ class _Loader(SafeLoader):
 
 
 for _tag in (None, *(f"tag:yaml.org,2002:{name}" for name in ("timestamp", "binary", "set", "omap", "pairs"))):
-    _Loader.add_constructor(_tag, _Loader.construct_untagged)  # type: ignore[arg-type]
+    _Loader.add_constructor(_tag, _Loader.construct_untagged)
 
 
 def parse_yaml(source: Source, start: int = 0, end: int | None = None, *, unique_keys: bool = False) -> Node:

@@ -1,1 +1,15 @@
 """Readers of scored runs."""
+
+from __future__ import annotations
+
+from pytest_plugin_evals.model.run import Run
+from pytest_plugin_evals.readers.record import Record
+from pytest_plugin_evals.readers.runs import benchmark, claude_code, grading, tessl, zoto
+
+
+def read_runs(record: Record) -> list[Run] | None:
+    for document in record.values:
+        for read in (tessl.read, claude_code.read, zoto.read, benchmark.read, grading.read):
+            if (runs := read(record, document)) is not None:
+                return runs
+    return None

@@ -10,7 +10,8 @@ from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.paths import child, is_within, join, name_of, parent
 from pytest_plugin_evals.model.scenario import TESSL, Content, Criterion, Scenario
 from pytest_plugin_evals.model.source import Source
-from pytest_plugin_evals.readers.fixtures import disk_fixtures, inline_fixtures, missing_file
+from pytest_plugin_evals.readers.fixtures import disk_fixtures, inline_fixtures, missing_file, own_files
+from pytest_plugin_evals.readers.sniffing import is_eval_folder
 from pytest_plugin_evals.text.document import Node
 from pytest_plugin_evals.text.json_text import parse_json
 from pytest_plugin_evals.text.schema import violations
@@ -47,8 +48,7 @@ def _is_half_a_scenario(tree: Tree, folder: str) -> bool:
     # A stray task.md in a folder of scenarios must not hide them, and another format's case is not ours to judge.
     if not folder or holds_whole(folder) or {"prompt.md", "case.yaml", "evals.json"} & set(tree.listing(folder).files):
         return False
-    above = parent(folder)
-    return any(name.lower().startswith("eval") for name in above.split("/")) or holds_whole(above)
+    return is_eval_folder(parent(folder)) or holds_whole(parent(folder))
 
 
 def _declared_paths(tree: Tree, folder: str) -> list[tuple[str, Node]]:
@@ -78,9 +78,8 @@ def _load(tree: Tree, folder: str, declared: list[tuple[str, Node]], outside: tu
             problems.append(Unreadable(node.source.path, "names a path outside the repository", node.span).finding())
         elif not tree.exists(path):
             problems.append(missing_file(node, folder))
-    own = [child(folder, name) for name in (*listing.files, *listing.folders) if name not in _NOT_FIXTURES]
     shared = [path for path in outside if tree.exists(path)]
-    fixtures = disk_fixtures(tree, [*_without_loops(tree, folder, own), *shared], folder, problems)
+    fixtures = disk_fixtures(tree, [*own_files(tree, folder, but=_NOT_FIXTURES), *shared], folder, problems)
     return Content(
         task,
         (_criteria(rubric) or None) if rubric else None,
@@ -88,14 +87,6 @@ def _load(tree: Tree, folder: str, declared: list[tuple[str, Node]], outside: tu
         (*fixtures, *inline_fixtures(task)),
         tuple(problems),
     )
-
-
-def _without_loops(tree: Tree, folder: str, paths: list[str]) -> Iterator[str]:
-    links = tree.listing(folder).links
-    for path in paths:
-        target = tree.resolve(path) if name_of(path) in links else None
-        if target is None or not is_within(folder, target):
-            yield path
 
 
 def _read_required(tree: Tree, path: str, problems: list[Finding]) -> Source | None:

@@ -1,0 +1,51 @@
+"""skill-creator's `benchmark.json`. Its stored means and run count are not used, since its script invents some."""
+
+from __future__ import annotations
+
+from pytest_plugin_evals.model.errors import Unreadable
+from pytest_plugin_evals.model.paths import name_of, parent
+from pytest_plugin_evals.model.run import Result, Run
+from pytest_plugin_evals.readers.record import Record
+from pytest_plugin_evals.readers.runs.arms import Attempt, arms_of
+from pytest_plugin_evals.readers.runs.grading import FORMATS, GRADING, disagreement, graded, model_of, rubric_of
+from pytest_plugin_evals.text.document import Node
+
+
+def read(record: Record, document: Node) -> list[Run] | None:
+    runs = [run for run in document["runs"] if run["configuration"].text]
+    if not runs and "run_summary" not in document:
+        return None
+    if not record.named and _has_tree_beside(record):
+        return []  # a digest of the grading files, which are read themselves
+    if not runs:
+        raise Unreadable(record.path, "holds a summary but no runs; pass the folder of grading.json files instead")
+    by_case: dict[str | None, list[Node]] = {}
+    for run in runs:
+        by_case.setdefault(run.first("eval_id", "eval_name").identifier, []).append(run)
+    metadata = document["metadata"]
+    results = tuple(_result(record.path, group, metadata["skill_name"].text) for group in by_case.values())
+    return [Run(record.path, results, FORMATS, model_of(metadata), metadata["timestamp"].text)]
+
+
+def _has_tree_beside(record: Record) -> bool:
+    return any(name_of(path) == GRADING for path in record.tree.files_under(parent(record.path)))
+
+
+def _result(path: str, runs: list[Node], skill: str | None) -> Result:
+    attempts: dict[str, list[Attempt]] = {}
+    notes: list[str] = []
+    for run in runs:
+        stored = run["result"]
+        rate, attempt = stored["pass_rate"].number, graded(run)
+        if attempt:
+            notes += disagreement(path, attempt, rate)
+        elif rate is not None and stored["total"].number != 0:  # the script scores a missing summary as 0 of 0
+            attempt = Attempt(100 * rate)
+        if attempt:
+            attempt = attempt._replace(
+                tokens=stored["tokens"].number or None, seconds=stored["time_seconds"].number or None
+            )
+            attempts.setdefault(run["configuration"].value, []).append(attempt)
+    first = runs[0]
+    case, name = first["eval_id"].identifier, first["eval_name"].text
+    return Result(arms_of(attempts), None, name, case, skill, rubric=rubric_of(first), notes=tuple(notes))

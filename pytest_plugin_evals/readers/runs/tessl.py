@@ -1,0 +1,62 @@
+"""The output of `tessl eval view --json`. Tessl publishes no schema for it, so every field is optional."""
+
+from __future__ import annotations
+
+from pytest_plugin_evals.model.run import Result, Run
+from pytest_plugin_evals.model.scenario import TESSL
+from pytest_plugin_evals.readers.record import Record
+from pytest_plugin_evals.readers.runs.arms import Attempt, arms_of
+from pytest_plugin_evals.text.document import Node
+
+
+def read(record: Record, document: Node) -> list[Run] | None:
+    run = document["data"]["attributes"]
+    if not isinstance(run["scenarios"].value, list):
+        return None
+    results = tuple(_result(scenario, document["data"]["id"].identifier) for scenario in run["scenarios"])
+    status = None if run["status"].value == "completed" else run["status"].text
+    time = run.first("createdAt", "startedAt", "completedAt", "updatedAt").text
+    return [Run(record.path, results, (TESSL,), run["model"].text, time, status)]
+
+
+def _result(scenario: Node, run_id: str | None) -> Result:
+    attempts: dict[str, list[Attempt]] = {}
+    ids: dict[str, set[str]] = {}
+    rubric = None
+    for solution in scenario["solutions"]:
+        variant, solution_id = solution["variant"].text or "unnamed", solution["id"].identifier
+        scored = _attempts(solution)
+        if scored and solution_id not in ids.setdefault(variant, set()):
+            attempts.setdefault(variant, []).extend(scored)
+            # Without an id of its own, a solution is known again only in a copy of the same run.
+            ids[variant].update([solution_id] if solution_id else [f"{run_id} {scored}"] if run_id else [])
+            rubric = max(rubric or (), _rubric(solution), key=len) or None
+    return Result(arms_of(attempts, ids), scenario["path"].text, task=scenario["task"].text, rubric=rubric)
+
+
+def _attempts(solution: Node) -> list[Attempt]:
+    overall = _graded(solution["assessmentResults"])
+    attempts = []
+    for repeat in solution["runs"]:
+        own, score = _graded(repeat["assessmentResults"]), repeat["score"].number
+        if score is not None:
+            attempts.append(Attempt(score, (overall or own or Attempt(0)).criteria))
+        elif own and "score" not in repeat:
+            attempts.append(own)
+    return attempts or ([overall] if overall else [])
+
+
+def _graded(rows: Node) -> Attempt | None:
+    """A criterion with no score yet makes the total unknown, not lower."""
+    marks = [(row["name"].text or "", row["score"].number, row["max_score"].number or 0) for row in rows]
+    total = sum(most for _, _, most in marks)
+    if total <= 0 or any(score is None for _, score, _ in marks):
+        return None
+    shares = {name: 100 * (score or 0) / most for name, score, most in marks if most > 0}
+    return Attempt(100 * sum(score or 0 for _, score, _ in marks) / total, shares)
+
+
+def _rubric(solution: Node) -> tuple[tuple[str, float | None], ...]:
+    lists = (solution["assessmentResults"], *(repeat["assessmentResults"] for repeat in solution["runs"]))
+    rows = next((list(rows) for rows in lists if list(rows)), [])
+    return tuple((row["name"].value, row["max_score"].number) for row in rows if row["name"].text)

@@ -1,0 +1,191 @@
+"""Cases of `claude plugin eval`: a folder with `prompt.md` and `graders/`, with `case.yaml`, or with both."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from pytest_plugin_evals.model.errors import Unreadable
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.paths import child, is_within, join, name_of, parent
+from pytest_plugin_evals.model.scenario import CLAUDE_CODE, Content, Scenario
+from pytest_plugin_evals.model.source import Prose
+from pytest_plugin_evals.readers.fixtures import disk_fixtures, inline_fixtures, missing_file, own_files
+from pytest_plugin_evals.readers.suites.claude_graders import Grader
+from pytest_plugin_evals.readers.suites.faults import duplicate_id, missing_key, unknown_keys
+from pytest_plugin_evals.text.document import Node
+from pytest_plugin_evals.text.frontmatter import split_frontmatter
+from pytest_plugin_evals.text.tree import Tree
+from pytest_plugin_evals.text.yaml_text import parse_yaml
+
+PROMPT, CASE, GRADERS = "prompt.md", "case.yaml", "graders"
+_SUITE_FOLDER = re.compile(r"(?:^|/)(?:[\w.-]*[-_])?evals?(?:/|$)", re.IGNORECASE)
+_NOT_CASES = re.compile(r"(?:^|/)(?:results|mocks)/")
+_SHARED_FOLDERS = ("files", "fixtures", "mocks", "results")
+_TOP_KEYS = ("schema_version", "name", "description", "tags", "plugins", "runs", "expected_outcome")
+_RUN_KEYS = (
+    "model",
+    "max_turns",
+    "timeout_seconds",
+    "allowed_tools",
+    "disallowed_tools",
+    "append_system_prompt",
+    "env",
+)
+_CONTEXT_KEYS = ("scaffold_script", "history_file", "add_dirs")
+
+
+@dataclass
+class _Case:
+    """Both spellings merged: `case.yaml` is the base, and `prompt.md` overrides it."""
+
+    folder: str
+    base: Node | None = None
+    frontmatter: Node | None = None
+    body: Prose | None = None
+    graders: list[Grader] = field(default_factory=list)
+    problems: list[Finding] = field(default_factory=list)
+    is_broken: bool = False
+
+    def setting(self, key: str) -> Node | None:
+        return next((node[key] for node in (self.frontmatter, self.base) if node and key in node), None)
+
+    @property
+    def prompt(self) -> Prose | None:
+        return self.body or (self.base["execution"]["prompt"].prose if self.base else None)
+
+
+def read_suite(tree: Tree, folder: str) -> list[Scenario]:
+    if not _is_case(tree, folder):
+        return []
+    files, case, suite = tree.listing(folder).files, _read(tree, folder), parent(folder)
+    name, command = case.setting("name"), case.prompt and re.match(r"\s*/(?:[\w-]+:)?([\w-]+)", case.prompt.value)
+    shared = (child(suite, other) for other in _SHARED_FOLDERS if other in tree.listing(suite).folders)
+    scenario = Scenario(
+        folder,
+        (name and name.identifier) or name_of(folder),
+        CLAUDE_CODE,
+        child(folder, CASE if CASE in files else PROMPT),
+        suite,
+        partial(_load, tree, case),
+        data_paths=tuple(path for path in shared if not _has_case_files(tree, path)),
+        skill_hints=(
+            *(hint for grader in case.graders for hint in grader.skill_hints),
+            *([command[1]] if command else []),
+        ),
+    )
+    return [scenario]
+
+
+def _has_case_files(tree: Tree, folder: str) -> bool:
+    listing = tree.listing(folder)
+    return CASE in listing.files or (PROMPT in listing.files and GRADERS in listing.folders)
+
+
+def _is_case(tree: Tree, folder: str) -> bool:
+    listing, above = tree.listing(folder), parent(folder)
+    if not folder or "SKILL.md" in listing.files or _NOT_CASES.search(folder):
+        return False
+    if GRADERS in listing.folders and (PROMPT in listing.files or CASE in listing.files):
+        return True
+    among_evals = _SUITE_FOLDER.search(above)
+    if CASE in listing.files:
+        return bool(among_evals) or _mentions_graders(tree, child(folder, CASE))
+    beside_a_case = any(_has_case_files(tree, child(above, name)) for name in tree.listing(above).folders)
+    if any(_has_case_files(tree, child(folder, name)) for name in listing.folders):
+        return False
+    return bool(among_evals or beside_a_case) if PROMPT in listing.files else beside_a_case
+
+
+def _mentions_graders(tree: Tree, path: str) -> bool:
+    try:
+        return re.search(r"^(?:graders|execution):", tree.read(path).text, re.MULTILINE) is not None
+    except Unreadable:
+        return False
+
+
+def _read(tree: Tree, folder: str) -> _Case:
+    case, files = _Case(folder), tree.listing(folder).files
+    try:
+        if CASE in files:
+            case.base = parse_yaml(tree.read(child(folder, CASE)))
+            case.graders += [Grader(node, None, node["name"].identifier) for node in case.base[GRADERS]]
+        if PROMPT in files:
+            case.frontmatter, body = split_frontmatter(tree.read(child(folder, PROMPT)))
+            case.body = body if body.value.strip() else None
+    except Unreadable as error:
+        case.problems.append(error.finding())
+        case.is_broken = True
+    for name in tree.listing(child(folder, GRADERS)).files:
+        if name.endswith(".md") and name.lower() != "readme.md":
+            _read_grader(tree, child(folder, f"{GRADERS}/{name}"), case)
+    return case
+
+
+def _read_grader(tree: Tree, path: str, case: _Case) -> None:
+    try:
+        settings, body = split_frontmatter(tree.read(path))
+    except Unreadable as error:
+        case.problems.append(error.finding())
+        return
+    if settings is None:
+        help = "It is ignored without a word. Start the file with:\n  ---\n  type: llm\n  ---"
+        message = f"The grader {path} has no frontmatter, so it never loads."
+        case.problems.append(Finding("no-frontmatter", message, "error", (body.whole(),), help, name_of(path)))
+    else:
+        case.graders.append(Grader(settings, body, settings["name"].identifier or name_of(path).removesuffix(".md")))
+
+
+def _load(tree: Tree, case: _Case) -> Content:
+    problems = [*case.problems, *(() if case.is_broken else _case_faults(tree, case))]
+    problems += [fault for grader in case.graders for fault in grader.faults(case.prompt)]
+    files = own_files(tree, case.folder, but=(PROMPT, CASE, GRADERS, "README.md"))
+    fixtures = [*disk_fixtures(tree, files, case.folder, problems), *inline_fixtures(case.prompt)]
+    tags = case.setting("tags")
+    is_negative = (
+        any(grader.expects_silence for grader in case.graders)
+        and not any(grader.expects_skill for grader in case.graders)
+    ) or any(tag.value == "negative" for tag in (tags.one_or_many() if tags else ()))
+    return Content(
+        case.prompt,
+        tuple(grader.criterion(index) for index, grader in enumerate(case.graders)) or None,
+        fixtures=tuple(fixtures),
+        problems=tuple(problems),
+        negative=is_negative or name_of(case.folder).startswith(("neg-", "negative-")),
+    )
+
+
+def _case_faults(tree: Tree, case: _Case) -> Iterator[Finding]:
+    if case.prompt is None:
+        help = f"Write it in {PROMPT}, or under `execution.prompt` in {CASE}."
+        yield Finding("missing-key", f"{case.folder} has no prompt.", help=help, match="prompt")
+    if not case.graders and not case.problems:
+        help = (
+            f"Nothing would be scored. Add a file to {GRADERS}/, or list the folder under `exclude:` if it is no case."
+        )
+        yield Finding("no-grader", f"{case.folder} has no grader.", help=help, match=GRADERS)
+    names = [grader.name for grader in case.graders]
+    for index, grader in enumerate(case.graders):
+        if grader.name and grader.name in names[:index]:
+            yield duplicate_id("graders", grader.name, grader.settings["name"].span)
+    if case.frontmatter:
+        yield from unknown_keys(case.frontmatter, (*_TOP_KEYS, *_RUN_KEYS))
+    if case.base:
+        yield from _yaml_faults(tree, case, case.base)
+
+
+def _yaml_faults(tree: Tree, case: _Case, base: Node) -> Iterator[Finding]:
+    for key in ("schema_version", "name"):
+        if case.setting(key) is None:
+            yield missing_key(CASE, key, base.span)
+    yield from unknown_keys(base, (*_TOP_KEYS, "execution", "context", GRADERS))
+    yield from unknown_keys(base["execution"], ("prompt", *_RUN_KEYS))
+    yield from unknown_keys(base["context"], _CONTEXT_KEYS)
+    declared = [node for key in _CONTEXT_KEYS for node in base["context"][key].one_or_many()]
+    for node in (*declared, *(grader.settings["baseline_file"] for grader in case.graders)):
+        # A scaffold can be written out in place of a path.
+        path = join(case.folder, node.text) if node.text and len(node.text.split()) == 1 else None
+        if path is not None and not (is_within(path, "") and tree.exists(path)):
+            yield missing_file(node, case.folder)
