@@ -1,0 +1,85 @@
+"""What a scenario depends on in its plugin, with everything that changes no behaviour left out."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from pytest_plugin_evals.analysis.hashes import digest, squeezed
+from pytest_plugin_evals.analysis.live_data import find_live_data
+from pytest_plugin_evals.analysis.rewards import exact_values, holds_value
+from pytest_plugin_evals.model.history import Contract
+from pytest_plugin_evals.model.paths import relative_to, upwards
+from pytest_plugin_evals.model.plugin import Plugin, Skill
+from pytest_plugin_evals.model.scenario import Scenario
+from pytest_plugin_evals.model.source import Source
+from pytest_plugin_evals.text.frontmatter import frontmatter_extent
+
+_LINE_COMMENT = re.compile(r"^[ \t]*(?:#|//).*$", re.MULTILINE)
+_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)|^\[[^\]\n]{1,200}\]:[ \t]*\S+", re.MULTILINE)
+_VERSION = re.compile(r"(?<![\w.])(?:v\d+(?:\.\d+)*|\d+(?:\.\d+){2,})(?:-[\w.]+)?|(?<=ersion)\W{1,4}\d[\d.]*")
+_QUOTES_AND_SPACE = re.compile(r"[\s`'\"‘’“”*]+")
+_PROSE = (".md", ".mdc", ".mdx", ".txt", ".html")
+
+
+def contract_now(scenario: Scenario, plugin: Plugin, skill: Skill | None) -> Contract:
+    rewarded = {value for criterion in scenario.criteria for value in exact_values(criterion)}
+    values = (value for value in rewarded if not _VERSION.fullmatch(value) and plugin_holds(plugin, value))
+    storable = [value for value in values if not any(find_live_data(value))]
+    return Contract(
+        tuple(sorted(storable)),
+        text_hash(plugin, skill),
+        shared_hash(plugin),
+        skill.name if skill else None,
+        skill.anchor if skill else None,
+        description_hash(skill) if skill else None,
+    )
+
+
+@lru_cache(maxsize=4096)
+def plugin_holds(plugin: Plugin, value: str) -> bool:
+    return holds_value(_whole_text(plugin), value)
+
+
+def description_hash(skill: Skill) -> str:
+    return digest(_essence(squeezed(skill.description)))
+
+
+def text_hash(plugin: Plugin, skill: Skill | None) -> str:
+    """Of one skill with its files, or of all the skills."""
+    hashes = _hashes(plugin)
+    return hashes.get(skill.folder, "") if skill else digest(*sorted(hashes[key] for key in hashes if key is not None))
+
+
+def shared_hash(plugin: Plugin) -> str:
+    return _hashes(plugin).get(None, "")
+
+
+@lru_cache(maxsize=16)
+def _hashes(plugin: Plugin) -> dict[str | None, str]:
+    """By skill folder; None stands for the text outside every skill."""
+    folders = {skill.folder for skill in plugin.skills}
+    parts: dict[str | None, list[str]] = {}
+    for path, source in sorted(plugin.texts.items()):
+        folder = next((folder for folder in upwards(path) if folder in folders), None)
+        name = relative_to(path, plugin.root if folder is None else folder)
+        parts.setdefault(folder, []).append(digest(name, _essence(_without_comments(source))))
+    return {folder: digest(*hashes) for folder, hashes in parts.items()}
+
+
+@lru_cache(maxsize=4)
+def _whole_text(plugin: Plugin) -> str:
+    return "\n\0\n".join(map(_without_comments, plugin.texts.values()))
+
+
+def _essence(text: str) -> str:
+    return _QUOTES_AND_SPACE.sub("", _VERSION.sub("", _LINK_TARGET.sub("", text)))
+
+
+def _without_comments(source: Source) -> str:
+    if not source.path.endswith(_PROSE):
+        return _LINE_COMMENT.sub("", source.text)
+    body = (frontmatter_extent(source.text) or (0, 0, 0))[2]
+    first, *opened = source.text[body:].split("<!--")
+    kept = (piece.partition("-->")[2] if "-->" in piece else piece for piece in opened)
+    return _LINE_COMMENT.sub("", source.text[:body]) + first + "".join(kept)

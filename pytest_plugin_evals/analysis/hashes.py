@@ -1,0 +1,28 @@
+"""Short hashes that are stored in the lock, so their recipes cannot change within a format version."""
+
+from __future__ import annotations
+
+import hashlib
+
+from pytest_plugin_evals.model.scenario import Scenario
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256("\0".join(map(str, parts)).encode("utf-8", "backslashreplace")).hexdigest()[:12]
+
+
+def squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def task_hash(scenario: Scenario) -> str:
+    return digest(squeezed(scenario.task.value))
+
+
+def rubric_hash(scenario: Scenario) -> str:
+    """Of the names, weights and patterns, which is all that a run records of a rubric."""
+    parts = (
+        f"{squeezed(item.name)}:{item.weight:g}:{item.pattern.expression.value if item.pattern else ''}"
+        for item in scenario.criteria
+    )
+    return digest(*sorted(parts))

@@ -1,0 +1,141 @@
+"""Lift: the score with the plugin minus the score without it, and whether that earns a scenario its place."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pytest_plugin_evals.analysis.statistics import margin_of_difference
+from pytest_plugin_evals.model.run import Arm, Measurement
+from pytest_plugin_evals.model.settings import LiftSettings
+from pytest_plugin_evals.model.wording import listed, points
+
+HEALTHY = 40
+HARMFUL = -10
+_EARNED = 80
+Grade = Literal["healthy", "weak", "flat", "holds", "slips", "harmful", "inconclusive"]
+_FAILING = ("flat", "harmful")
+
+
+@dataclass(frozen=True)
+class Lift:
+    measurement: Measurement
+    baseline: Arm
+    with_plugin: Arm
+
+    @property
+    def model(self) -> str:
+        return self.measurement.model
+
+    @property
+    def points(self) -> float:
+        # Rounded so that 70% less 60% is 10, not 9.999...
+        return round(self.with_plugin.mean - self.baseline.mean, 3)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        margin = margin_of_difference(self.with_plugin.scores, self.baseline.scores)
+        return None if margin is None else (self.points - margin, self.points + margin)
+
+    @property
+    def baseline_earns(self) -> list[str]:
+        return [name for name, share in self.baseline.criteria.items() if share >= _EARNED]
+
+    def describe(self) -> str:
+        sizes = dict.fromkeys(str(len(arm.repeats)) for arm in (self.baseline, self.with_plugin))
+        text = (
+            f"{points(self.points, signed=True)} on model {self.model} (baseline {points(self.baseline.mean)}, "
+            f"with the plugin {points(self.with_plugin.mean)}, n = {' and '.join(sizes)}"
+        )
+        if interval := self.interval:
+            text += f", 95% interval {points(interval[0], signed=True)} to {points(interval[1], signed=True)}"
+        return text + (f", run status {self.measurement.status})" if self.measurement.status else ")")
+
+
+@dataclass(frozen=True)
+class Assessment:
+    deciding: Sequence[Lift] = ()
+    """The current lifts that count, the best first."""
+    fails: Sequence[Lift] = ()
+    """All of `deciding` if the scenario fails, else none."""
+    missing: str | None = None
+    """Why there is no verdict."""
+
+    @property
+    def passes(self) -> bool:
+        return self.missing is None and not self.fails
+
+
+def latest_lifts(measurements: Sequence[Measurement]) -> list[Lift]:
+    """For each model, the latest measurement with both arms: a current one if there is any, else a stale one."""
+    latest: dict[str, Lift] = {}
+    for item in sorted(measurements, key=lambda item: not item.stale):
+        if item.baseline and item.with_plugin:
+            latest[item.model] = Lift(item, item.baseline, item.with_plugin)
+    return sorted(latest.values(), key=lambda lift: lift.model)
+
+
+def grade(lift: Lift, settings: LiftSettings, *, negative: bool) -> Grade:
+    as_recorded = _band(lift.points, settings, negative)
+    baseline, with_plugin = without_errors(lift.baseline), without_errors(lift.with_plugin)
+    if baseline is None or with_plugin is None:
+        return "inconclusive"
+    cleaned = _band(Lift(lift.measurement, baseline, with_plugin).points, settings, negative)
+    return as_recorded if (cleaned in _FAILING) == (as_recorded in _FAILING) else "inconclusive"
+
+
+def _band(lift: float, settings: LiftSettings, negative: bool) -> Grade:
+    if negative:
+        return "harmful" if lift <= HARMFUL else "slips" if lift < 0 else "holds"
+    return "flat" if lift < settings.min else "weak" if lift < HEALTHY else "healthy"
+
+
+def without_errors(arm: Arm) -> Arm | None:
+    repeats = tuple(repeat for repeat in arm.repeats if repeat.error is None)
+    return replace(arm, repeats=repeats) if repeats else None
+
+
+def errors_in(*arms: Arm) -> str:
+    errors = [repeat.error for arm in arms for repeat in arm.repeats if repeat.error]
+    total = sum(len(arm.repeats) for arm in arms)
+    quoted = listed(dict.fromkeys(error.partition("\n")[0][:200] for error in errors), most=2, quote='"')
+    return f"{len(errors)} of {total} runs ended in an error: {quoted}"
+
+
+def assess(measurements: Sequence[Measurement], settings: LiftSettings, *, negative: bool) -> Assessment:
+    floor = settings.floor_model
+    relevant = [item for item in measurements if floor is None or item.model.casefold() == floor.casefold()]
+    lifts = latest_lifts(relevant)
+    current = sorted((lift for lift in lifts if not lift.measurement.stale), key=lambda lift: -lift.points)
+    if not current:
+        return Assessment(missing=_why_unmeasured(measurements, relevant, lifts, floor))
+    grades = [(lift, grade(lift, settings, negative=negative)) for lift in current]
+    if any(verdict not in (*_FAILING, "inconclusive") for _, verdict in grades):
+        return Assessment([lift for lift, verdict in grades if verdict != "inconclusive"])
+    for lift, verdict in grades:
+        if verdict == "inconclusive":
+            why = f"lift of {lift.describe()} is inconclusive, since {errors_in(lift.baseline, lift.with_plugin)}"
+            return Assessment(current, missing=why)
+    return Assessment(current, fails=current)
+
+
+def _why_unmeasured(
+    measurements: Sequence[Measurement], relevant: Sequence[Measurement], stale: Sequence[Lift], floor: str | None
+) -> str:
+    if stale:
+        run = stale[-1].measurement
+        return f"the measurement is stale: {run.stale} {run.origin}, where lift was {stale[-1].describe()}"
+    if not measurements:
+        return "no recorded run holds this scenario"
+    if not relevant:
+        models = listed(dict.fromkeys(item.model for item in measurements))
+        return f"it was not measured on the floor model `{floor}`, only on {models}"
+    latest = relevant[-1]
+    lacks = "no baseline" if latest.with_plugin else "no with-plugin score" if latest.baseline else "no scores"
+    reason = f"{latest.origin} has {lacks} for it" + (f" (run status {latest.status})" if latest.status else "")
+    if "old_skill" in latest.other_arms:
+        return f"{reason}; a gain over `old_skill` is not lift"
+    if latest.other_arms:
+        return f"{reason}; name its arms {listed(latest.other_arms)} with `lift.baseline_arm` and `lift.plugin_arm`"
+    return reason

@@ -1,0 +1,173 @@
+"""A skill that is meant to run only when asked has no automatic way in.
+
+A skill is explicit-only if `activation.explicit_only` lists it, or any host's switch is set. The
+[lock and the base](../adoption.md) remember that, so deleting the switch fails this item rather than removing it; to
+drop it on purpose, pick the item in an accept. These checks are static, and show nothing of how a model behaves.
+
+| Host | Switch | Markers in a prompt |
+|---|---|---|
+| Claude Code, Cursor | `disable-model-invocation: true` in `SKILL.md` | `/name`, `/plugin:name` |
+| Codex | `policy.allow_implicit_invocation: false` in `agents/openai.yaml` | `$name`, `$plugin:name`, `@DisplayName` |
+
+`activation.markers` adds others. A marker is matched whole, so `$refine-more` is not `$refine`. Activation cases are
+JSON files under `evals/` shaped `{"positive": [...], "negative": [...]}`, each case with an `id` and a `prompt`. In a
+plugin with several explicit-only skills, a case or its file can say which it is about with `skill`. Hooks in a skill's
+own frontmatter start only once it has been invoked, and do not count. OpenCode's hooks are code, and are not seen.
+
+| Code | Level | Meaning |
+|---|---|---|
+| `switch-off` | error | A host that has a manifest here lacks its own switch |
+| `automatic-hook` | error | The plugin has a hook, whether a manifest names it or not |
+| `unmarked-prompt` | error | A positive case holds no marker |
+| `marked-prompt` | error | A negative case holds one |
+| `missing-case` | error | An id in `activation.required_ids` has no case |
+| `missing-text` | error | A phrase in `activation.required_text` is not in the skill |
+
+## Bad
+
+```markdown skills/release/SKILL.md
+---
+name: release
+description: Releases software when asked by name.
+disable-model-invocation: true
+---
+Merge with `--ff-only`.
+```
+
+```json .codex-plugin/plugin.json
+{"name": "tools"}
+```
+
+## Good
+
+```yaml skills/release/agents/openai.yaml
+policy:
+  allow_implicit_invocation: false
+```
+
+```json .codex-plugin/plugin.json
+{"name": "tools"}
+```
+
+```json evals/activation.json
+{"positive": [{"id": "asked", "prompt": "Use $release on this branch."}],
+ "negative": [{"id": "mentioned", "prompt": "When is the next release?"}]}
+```
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pytest_plugin_evals.analysis.activation import is_explicit_only
+from pytest_plugin_evals.analysis.hashes import squeezed
+from pytest_plugin_evals.model.errors import Unreadable
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.paths import child, name_of
+from pytest_plugin_evals.model.plugin import ActivationCase, Plugin, Skill
+from pytest_plugin_evals.model.rule import Repository, Rule
+from pytest_plugin_evals.model.settings import Settings
+from pytest_plugin_evals.model.wording import listed
+
+_HOSTS = {"claude": "Claude Code", "codex": "Codex", "cursor": "Cursor"}
+
+
+def applies(skill: Skill, repo: Repository) -> bool:
+    return is_explicit_only(skill, repo.layout.settings_of(skill)) or repo.history.was_explicit_only(skill)
+
+
+def check(skill: Skill, repo: Repository) -> Iterator[Finding]:
+    plugin, settings = repo.layout.plugin_of(skill), repo.layout.settings_of(skill)
+    yield from _switch_findings(skill, plugin, settings)
+    for hook in plugin.components.hooks:
+        message = f"The plugin has a `{hook.event}` hook, which fires without `{skill.name}` being asked for."
+        help = "Hosts load `hooks/hooks.json` whether a manifest names it or not. Remove the hook."
+        yield Finding("automatic-hook", message, "error", (hook.span,), help, hook.event)
+    yield from _text_findings(skill, settings)
+    try:
+        cases = repo.layout.activation_cases_of(plugin)
+    except Unreadable as error:
+        yield error.finding()
+        return
+    yield from _case_findings(skill, cases, plugin, repo)
+    for missing in (name for name in settings.activation.required_ids if all(case.id != name for case in cases)):
+        help = f"{settings.path} requires it under `activation.required_ids`. Add the case, or drop the requirement."
+        yield Finding("missing-case", f"No activation case has the id `{missing}`.", help=help, match=missing)
+
+
+def _switch_findings(skill: Skill, plugin: Plugin, settings: Settings) -> Iterator[Finding]:
+    in_frontmatter = f"`disable-model-invocation: true` in the frontmatter of {skill.anchor}"
+    in_policy = f"`policy.allow_implicit_invocation: false` in {child(skill.folder, 'agents/openai.yaml')}"
+    hosts = [manifest.host for manifest in plugin.manifests if manifest.host in _HOSTS]
+    for host in hosts:
+        switch, setting = (
+            (skill.codex_switch, in_policy) if host == "codex" else (skill.frontmatter_switch, in_frontmatter)
+        )
+        if not switch.on:
+            message = f"`{skill.name}` is explicit-only, but {_HOSTS[host]}'s switch is not set."
+            help = f"Each host reads only its own switch, and may load the skill unasked without it. Set {setting}."
+            yield Finding("switch-off", message, "error", (switch.span,) if switch.span else (), help, host)
+    if not hosts and not is_explicit_only(skill, settings):
+        help = f"Set {in_frontmatter}, or {in_policy}. If the change is meant, pick this item in an accept."
+        yield Finding(
+            "switch-off", f"`{skill.name}` was explicit-only, but no switch is set now.", help=help, match="any"
+        )
+
+
+def _text_findings(skill: Skill, settings: Settings) -> Iterator[Finding]:
+    required = settings.activation.required_text
+    for phrase in required.get(skill.name) or required.get(name_of(skill.folder)) or ():
+        if squeezed(phrase) not in squeezed(skill.source.text if skill.source else ""):
+            help = (
+                f"{settings.path} requires it under `activation.required_text`. Put it back, or drop the requirement."
+            )
+            yield Finding("missing-text", f'{skill.anchor} does not say "{phrase}".', help=help, match=phrase)
+
+
+def _case_findings(
+    skill: Skill, cases: Sequence[ActivationCase], plugin: Plugin, repo: Repository
+) -> Iterator[Finding]:
+    settings = repo.layout.settings_of(skill)
+    own = _markers(skill, plugin, settings)
+    for case in (case for case in cases if case.skill in (None, skill.name)):
+        found = _find_marker(own, case.prompt.value)
+        if found and not case.positive:
+            message = f"The negative case `{case.id}` holds the marker `{found[0]}`."
+            help = "A host takes a marker for an invocation, even in quotes. Take it out, or make the case positive."
+            yield Finding("marked-prompt", message, "error", (case.prompt.span(*found.span()),), help, case.id)
+        elif case.positive and not found:
+            others = () if case.skill else (other for other in plugin.skills if other is not skill)
+            if not any(_find_marker(_markers(other, plugin, settings), case.prompt.value) for other in others):
+                message = f"The positive case `{case.id}` holds no invocation marker."
+                help = f"An explicit-only skill is not offered this prompt. Add one of {listed(own)}."
+                yield Finding("unmarked-prompt", message, "error", (case.prompt.whole(),), help, case.id)
+
+
+def _markers(skill: Skill, plugin: Plugin, settings: Settings) -> list[str]:
+    manifests = [manifest for manifest in plugin.manifests if manifest.host in _HOSTS]
+    markers = [*settings.activation.markers.get(skill.name, ())]
+    for manifest in manifests:
+        sign = "$" if manifest.host == "codex" else "/"
+        markers += [f"{sign}{skill.name}", *([f"{sign}{manifest.name.value}:{skill.name}"] if manifest.name else [])]
+        if manifest.host == "codex" and manifest.display_name:
+            markers.append(f"@{manifest.display_name}")
+    if not manifests:
+        markers += [f"${skill.name}"] * (skill.codex_switch.on or not skill.frontmatter_switch.on)
+        markers += [f"/{skill.name}"] * (skill.frontmatter_switch.on or not skill.codex_switch.on)
+    return list(dict.fromkeys(markers))
+
+
+def _find_marker(markers: Sequence[str], prompt: str) -> re.Match[str] | None:
+    return re.search("|".join(map(_as_its_host_reads, markers)), prompt)
+
+
+def _as_its_host_reads(marker: str) -> str:
+    if marker.startswith("$"):  # Codex takes the longest run of these characters, wherever the `$` stands
+        return rf"{re.escape(marker)}(?![A-Za-z0-9_:-])"
+    if marker.startswith("/"):  # not part of a path or a URL
+        return rf"(?<![\w/.:~-]){re.escape(marker)}(?![\w/-]|[.:]\w)"
+    return rf"(?<!\w){re.escape(marker)}(?![\w-])"
+
+
+RULE = Rule("activation", check, applies, Skill)

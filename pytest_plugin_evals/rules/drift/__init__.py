@@ -1,0 +1,64 @@
+"""The plugin still says what the scenario rewards.
+
+When a skill's contract changes, a scenario written for the old one passes or fails for the wrong reason. The item is
+present when there is a [lock or a base](../adoption.md) to compare with. Accepting it renews the lock's record, and a
+failing one is renewed only if you pick it.
+
+The plugin's text is its skills with their files, what its manifests name, and `rules/` and `commands/`; never its
+suites. Values that a criterion forbids or gives as examples do not count. White space, comments, quoting, link targets
+and version numbers are no edit. The rule is this narrow on purpose: replayed on two real repositories, a stricter one
+would have turned 8% and 38% of their commits red.
+
+| Code | Level | Meaning |
+|---|---|---|
+| `value-gone` | error | A value that the criteria reward stood in the plugin's text, and has gone from all of it |
+| `skill-gone` | error | The scenario's skill no longer exists |
+| `skill-renamed`, `description-changed` | error | The skill's `name` or `description`, which decide when it loads |
+| `edited` | advice | Any other edit, said once for the skill |
+
+## Zoto's manifest
+
+Each target of `.zoto/eval-system/manifest.yml` has an item too, compared by Zoto's own hash. The manifest cannot tell
+a comment from a contract, so a changed hash alone is advice. A finding says which generated cases are stale and which
+user-authored ones may need review. No case is ever rewritten.
+
+| Code | Level | Meaning |
+|---|---|---|
+| `new-without-evals` | error | A target that is new since the manifest has no evals |
+| `removed-with-cases` | error | A removed target still has generated cases |
+| `surface-changed` | error | A skill's `name` or `description` differs from `public_surface` |
+| `target-changed` | advice | Any other change of hash |
+| `no-evals`, `target-removed` | advice | An older target has no evals, or has gone and left no generated case |
+
+## Bad
+
+With the scenario accepted while its skill said to merge with `--ff-only`:
+
+```markdown skills/release/SKILL.md
+---
+name: release
+description: Releases software.
+---
+Merge with `--squash`.
+```
+
+## Good
+
+```markdown skills/release/SKILL.md
+---
+name: release
+description: Releases software.
+---
+<!-- Keeps history linear. -->
+Merge with "--ff-only".
+```
+"""
+
+from __future__ import annotations
+
+from pytest_plugin_evals.model.rule import Rule
+from pytest_plugin_evals.model.target import Target
+from pytest_plugin_evals.rules.drift import scenarios, targets
+
+RULE = Rule("drift", scenarios.check, scenarios.applies)
+TARGET_RULE = Rule("drift", targets.check, subject=Target)

@@ -1,0 +1,119 @@
+"""A scenario against the record of what it depended on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from pytest_plugin_evals.analysis.contracts import description_hash, plugin_holds, shared_hash, text_hash
+from pytest_plugin_evals.analysis.rewards import exact_values, holds_value
+from pytest_plugin_evals.model.errors import CannotJudge
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.history import Contract
+from pytest_plugin_evals.model.plugin import Plugin, Skill
+from pytest_plugin_evals.model.rule import Repository
+from pytest_plugin_evals.model.scenario import Criterion, Scenario
+from pytest_plugin_evals.model.source import Span
+
+_RENEW = "Once it fits the plugin again, renew its record with --plugin-evals-accept -k rule:drift."
+
+
+def applies(scenario: Scenario, repo: Repository) -> bool:
+    return repo.history.available
+
+
+def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
+    then, plugin = repo.history.contract_of(scenario), repo.layout.plugin_of(scenario)
+    if then is None:
+        standing = repo.history.standing_of(scenario)
+        if standing and standing.established and not repo.history.accepting:
+            raise CannotJudge("the lock has no record to compare with; --plugin-evals-accept makes one")
+        return  # a new scenario has no past to drift from
+    errors = [*_skill_findings(then, plugin), *_lost_values(scenario, then, plugin)]
+    yield from errors
+    if not errors:
+        yield from _edits(scenario, then, plugin, repo)
+
+
+def _skill_now(then: Contract, plugin: Plugin) -> Skill | None:
+    at_same_path = (skill for skill in plugin.skills if skill.anchor == then.skill_path)
+    return next(at_same_path, None) or plugin.skills_by_name.get(then.skill or "")
+
+
+def _skill_findings(then: Contract, plugin: Plugin) -> Iterator[Finding]:
+    if then.skill is None:
+        return
+    skill = _skill_now(then, plugin)
+    if skill is None:
+        help = f"The scenario tests nothing now. Retire it, or assign it to the skill that took over. {_RENEW}"
+        yield Finding(
+            "skill-gone", f"Its skill `{then.skill}` ({then.skill_path}) is gone.", help=help, match=then.skill
+        )
+        return
+    help = f"The name and description decide when a skill loads. Check that the task still calls for it. {_RENEW}"
+    if skill.name != then.skill:
+        message = f"Its skill's name has changed from `{then.skill}` to `{skill.name}`."
+        yield Finding("skill-renamed", message, "error", _field(skill, "name"), help, then.skill)
+    if description_hash(skill) != then.description:
+        message = f"The description of its skill `{skill.name}` has changed."
+        yield Finding("description-changed", message, "error", _field(skill, "description"), help, then.skill)
+
+
+def _field(skill: Skill, key: str) -> tuple[Span, ...]:
+    start = skill.source.text.find(f"\n{key}:") + 1 if skill.source else 0
+    return (skill.source.span(start, start + len(key)),) if skill.source and start else ()
+
+
+def _lost_values(scenario: Scenario, then: Contract, plugin: Plugin) -> Iterator[Finding]:
+    gone = [value for value in then.values if not plugin_holds(plugin, value)]
+    for criterion in scenario.criteria if gone else ():
+        rewarded = exact_values(criterion)
+        for value in gone:
+            if any(holds_value(other, value) and holds_value(value, other) for other in rewarded):
+                yield Finding(
+                    "value-gone",
+                    f'The criterion "{criterion.name}" rewards `{value}`, which has gone from the plugin\'s text.',
+                    spans=_places(criterion, value),
+                    help="The scenario grades a contract that the plugin no longer has. "
+                    f"Update the criterion and the fixtures, or put the value back. {_RENEW}",
+                    match=value,
+                    criterion=criterion.index,
+                )
+
+
+def _places(criterion: Criterion, value: str) -> tuple[Span, ...]:
+    text = criterion.text or criterion.literal
+    if text is None:
+        return ()
+    start = text.value.find(value)
+    return (text.whole() if start < 0 else text.span(start, start + len(value)),)
+
+
+def _edits(scenario: Scenario, then: Contract, plugin: Plugin, repo: Repository) -> Iterator[Finding]:
+    for key, what, path in _edited_parts(then, plugin):
+        if _first_to_notice(repo, plugin).get(key) is scenario:
+            help = "No rewarded value has gone. Check that its scenarios still fit, and accept to renew the record."
+            yield Finding("edited", f"{what} has been edited.", "advice", help=help, match=what, path=path)
+
+
+def _edited_parts(then: Contract, plugin: Plugin) -> Iterator[tuple[str | None, str, str | None]]:
+    skill = _skill_now(then, plugin)
+    is_edited = then.text != text_hash(plugin, skill)
+    if skill and is_edited:
+        yield skill.anchor, f"The skill `{skill.name}`", skill.anchor
+    if then.shared != shared_hash(plugin) or (is_edited and then.skill is None):
+        yield None, "The plugin's text", None
+
+
+@lru_cache(maxsize=64)
+def _first_to_notice(repo: Repository, plugin: Plugin) -> dict[str | None, Scenario]:
+    """One edit is one piece of advice, however many scenarios it touches."""
+    first: dict[str | None, Scenario] = {}
+    for scenario in repo.layout.scenarios_of(plugin):
+        with suppress(CannotJudge):
+            then = repo.history.contract_of(scenario)
+            if then and not any(_skill_findings(then, plugin)) and not any(_lost_values(scenario, then, plugin)):
+                for key, _, _ in _edited_parts(then, plugin):
+                    first.setdefault(key, scenario)
+    return first

@@ -1,0 +1,89 @@
+"""A scenario's name is kebab-case, short, says what is tested, and stays the same.
+
+Harnesses identify a scenario by its name. Tessl's tools cut a name at 40 characters, and a rename resets the
+scenario's lift history. So the rules of form apply to new scenarios: an [established](../adoption.md) name passes
+whatever its form, and changing it is what fails. A case in a file is judged by its id, and numeric ids pass.
+
+| Code | Level | Meaning |
+|---|---|---|
+| `not-kebab-case` | error | Anything but lower-case words and digits joined by single hyphens |
+| `too-long` | error | Longer than `name_length` |
+| `says-nothing` | error | `scenario-3`, `test-1` and their like |
+| `lacks-prefix` | error | `skill:` assigns it to one of several skills, and it does not start with that skill's name |
+| `has-prefix` | error | It is declared `cross_cutting`, and starts with a skill's name |
+| `renamed` | error | An established scenario has a new name, and `renamed_from` does not declare it |
+| `renamed` | advice | The same, where the old name broke these rules |
+| `rig-precondition` | error | A rig's name is over the limit, and the rig does not meet every precondition |
+| `cut-off` | advice | Exactly 40 characters, ending in part of a word |
+| `names-implementation` | advice | It says how (`...-via-stat`) rather than what |
+
+## Rigs
+
+A program that makes scenarios can declare the shape of their names in `evals/instructions.json`:
+
+```json
+{"rig": {"name_pattern": "<rule>-<fixture_type>-<cell>-run-<n>", "safe_length": 64,
+         "tools": ["tessl eval run"], "scorer": "scripts/score.py", "why": "The scorer reads all four parts."}}
+```
+
+Each `<part>` matches letters, digits, `-` and `_`, and a name that fits need not be kebab-case. It may be as long as
+`safe_length` only if `why` is given, the scorer exists (its path starts above `evals/`), `tools` is not empty and
+lists neither `tessl eval view` nor `tessl scenario generate`, and a CHANGELOG entry under a heading such as "Rules"
+mentions the naming carve-out. The key is ours; Tessl defines none.
+
+## Bad
+
+```markdown evals/Scenario_3/task.md
+The export drops its last row. A patch is ready. Get it to our customers.
+```
+
+## Good
+
+```markdown evals/keeps-history-linear/task.md
+The export drops its last row. A patch is ready. Get it to our customers.
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.history import Standing
+from pytest_plugin_evals.model.paths import join, parent
+from pytest_plugin_evals.model.rule import Repository, Rule
+from pytest_plugin_evals.model.scenario import Scenario
+from pytest_plugin_evals.rules.naming.form import form_findings
+
+
+def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
+    if scenario.trigger_set or scenario.id == scenario.anchor:
+        return
+    standing = repo.history.standing_of(scenario)
+    is_renamed = standing is not None and standing.former_name not in (None, scenario.name)
+    if standing and is_renamed:
+        yield from _rename_findings(scenario, standing, repo)
+    # A rename costs the history anyway, so it is the moment to choose a good name.
+    if standing is None or not standing.established or "naming" in standing.unchecked or is_renamed:
+        yield from form_findings(scenario.case or scenario.name, scenario, repo)
+
+
+def _rename_findings(scenario: Scenario, standing: Standing, repo: Repository) -> Iterator[Finding]:
+    old = standing.former_name or ""
+    settings, declared = repo.layout.settings_of(scenario), repo.layout.declared(scenario).renamed_from
+    if declared and (declared == old or join(parent(settings.path), declared) == standing.former_id):
+        return
+    was_bad = any(finding.level == "error" for finding in form_findings(old, scenario, repo))
+    yield Finding(
+        "renamed",
+        f"`{scenario.name}` is the established scenario `{old}` under a new name.",
+        "advice" if was_bad else "error",
+        help="Runs identify a scenario by its name, so a rename resets its lift history. "
+        f"Give it its old name back, or say in {settings.path} that the rename is meant:\n"
+        f"  scenarios:\n    {scenario.name}: {{renamed_from: {old}}}",
+        match=old,
+        admission=True,
+    )
+
+
+RULE = Rule("naming", check)

@@ -1,0 +1,101 @@
+"""A plugin's manifests parse, name real files, and hold no credential.
+
+One item covers all the manifests of a plugin: Tessl (`tile.json` and `.tessl-plugin/plugin.json`), Claude Code, Codex,
+Cursor, a portable `plugin.json`, and an OpenCode `package.json`. The JSON report lists the plugin's skills, hooks,
+servers and commands; that is an inventory, and no proof that any of them ran. The prose of `SKILL.md` is left to other
+linters. An OpenCode entry point under `dist/` or its like is taken to be built later.
+
+| Code | Level | Meaning |
+|---|---|---|
+| `unreadable` | error | A manifest, or a file of hook or MCP settings, does not parse |
+| `missing-key` | error | A key that the host requires is absent |
+| `missing-path` | error | A path that a manifest names does not exist |
+| `path-outside` | error | It lies outside the plugin, so it is not installed with it |
+| `literal-credential` | error | MCP or hook settings hold a credential rather than a reference to one |
+| `manifests-disagree` | advice | Two manifests give different names or versions |
+
+## Bad
+
+```json .mcp.json
+{"mcpServers": {"tracker": {"command": "tracker-mcp", "env": {"TRACKER_TOKEN": "k7Hq2Zp9Xw4Lm8Rt3Vb6"}}}}
+```
+
+## Good
+
+```json .mcp.json
+{"mcpServers": {"tracker": {"command": "tracker-mcp", "env": {"TRACKER_TOKEN": "${TRACKER_TOKEN}"}}}}
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pytest_plugin_evals.analysis.live_data import find_live_data, is_literal_credential
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.paths import is_within
+from pytest_plugin_evals.model.plugin import Manifest, Plugin, locate
+from pytest_plugin_evals.model.rule import Repository, Rule
+from pytest_plugin_evals.model.source import Prose
+
+
+def check(plugin: Plugin, repo: Repository) -> Iterator[Finding]:
+    for manifest in plugin.manifests:
+        yield from manifest.problems
+        yield from _path_findings(plugin, manifest, repo)
+    yield from plugin.components.problems
+    for key, value in plugin.components.settings:
+        yield from _credentials(key, value)
+    yield from _disagreements(plugin)
+
+
+def _path_findings(plugin: Plugin, manifest: Manifest, repo: Repository) -> Iterator[Finding]:
+    for key, named in manifest.named_paths:
+        path = locate(plugin.root, named.value)
+        if not is_within(path, plugin.root):
+            message = f"`{key}` names `{named.value}`, which lies outside the plugin."
+            help = "A host installs the plugin's own folder and nothing else. Move it inside."
+            yield Finding("path-outside", message, "error", (named.whole(),), help, named.value)
+        elif not (repo.layout.glob("", path) if "*" in path else repo.layout.exists(path)):
+            message = f"`{key}` names `{named.value}`, which does not exist in the plugin."
+            help = "The host would load the plugin without it, or not at all. Add it, or correct the path."
+            yield Finding("missing-path", message, "error", (named.whole(),), help, named.value)
+
+
+def _credentials(key: str, value: Prose) -> Iterator[Finding]:
+    secrets = [(item.start, item.end) for item in find_live_data(value.value) if item.sure and "mail" not in item.kind]
+    if not secrets and is_literal_credential(key, value.value):
+        secrets = [(value.value.rfind(" ") + 1, len(value.value))]
+    for start, end in secrets:
+        yield Finding(
+            "literal-credential",
+            f"`{key}` holds a literal credential." if key else "These settings hold a literal credential.",
+            spans=(value.span(start, end),),
+            help="Everyone who installs the plugin can read it. Revoke it, and refer to an environment variable "
+            "instead, as in `${API_TOKEN}`.",
+            match=value.value[start:end],
+            secret=True,
+        )
+
+
+def _disagreements(plugin: Plugin) -> Iterator[Finding]:
+    for key in ("name", "version"):
+        stated: list[Prose] = [value for manifest in plugin.manifests if (value := getattr(manifest, key))]
+        other = next((value for value in stated if _bare(value) != _bare(stated[0])), None)
+        if other:
+            yield Finding(
+                "manifests-disagree",
+                f"The manifests disagree on the {key}: `{stated[0].value}` and `{other.value}`.",
+                "advice",
+                (other.whole(), stated[0].whole()),
+                "Users of different hosts would get what looks like different plugins.",
+                key,
+            )
+
+
+def _bare(value: Prose) -> str:
+    """Tessl and npm put a workspace before the name."""
+    return value.value.rpartition("/")[2]
+
+
+RULE = Rule("package", check, subject=Plugin)

@@ -1,0 +1,148 @@
+"""The with-plugin score has not dropped since the previous run.
+
+The item is present when a scenario was scored in two [recorded runs](../runs.md) or more. It compares the last two of
+each model, ordered by recorded time, else by file name. Runs of an earlier task or rubric are left out, and so are
+cached replays.
+
+Scores are noisy, so a drop has to exceed both `lift.regression_tolerance` (10 points) and the noise. The noise is the
+95% margin from the repeats, where both runs have them. Otherwise it follows from `lift.noise`, the standard deviation
+of one solve (12 points), which gives about 33 points at one run each.
+
+| Code | Level | Meaning |
+|---|---|---|
+| `dropped` | error | The drop exceeds the tolerance and the noise. The criteria that fell are named |
+| `may-have-dropped` | advice | It exceeds only one of them |
+
+## Bad
+
+```json runs/1.json
+{"data": {"type": "eval-run", "attributes": {"model": "small", "scenarios": [{"path": "evals/ship-hotfix",
+  "solutions": [{"variant": "usage-spec", "runs": [{"score": 100}]}]}]}}}
+```
+
+```json runs/2.json
+{"data": {"type": "eval-run", "attributes": {"model": "small", "scenarios": [{"path": "evals/ship-hotfix",
+  "solutions": [{"variant": "usage-spec", "runs": [{"score": 40}]}]}]}}}
+```
+
+```yaml plugin-evals.yaml
+runs: [runs]
+```
+
+## Good
+
+```json runs/1.json
+{"data": {"type": "eval-run", "attributes": {"model": "small", "scenarios": [{"path": "evals/ship-hotfix",
+  "solutions": [{"variant": "usage-spec", "runs": [{"score": 100}]}]}]}}}
+```
+
+```json runs/2.json
+{"data": {"type": "eval-run", "attributes": {"model": "small", "scenarios": [{"path": "evals/ship-hotfix",
+  "solutions": [{"variant": "usage-spec", "runs": [{"score": 95}]}]}]}}}
+```
+
+```yaml plugin-evals.yaml
+runs: [runs]
+```
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pytest_plugin_evals.analysis.lift import errors_in, without_errors
+from pytest_plugin_evals.analysis.statistics import Z_95, margin_of_difference
+from pytest_plugin_evals.model.errors import CannotJudge
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.rule import Repository, Rule
+from pytest_plugin_evals.model.run import Arm, Measurement
+from pytest_plugin_evals.model.scenario import Scenario
+from pytest_plugin_evals.model.settings import LiftSettings
+from pytest_plugin_evals.model.wording import listed, points
+
+
+class _Score(NamedTuple):
+    run: Measurement
+    arm: Arm
+
+
+def applies(scenario: Scenario, repo: Repository) -> bool:
+    return len(_scores(scenario, repo)) > 1
+
+
+def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
+    settings, scores = repo.layout.settings_of(scenario).lift, _scores(scenario, repo)
+    by_model: dict[str, list[_Score]] = {}
+    for score in scores:
+        if not score.run.stale:
+            by_model.setdefault(score.run.model, []).append(score)
+    pairs = [(series[-2], series[-1]) for series in by_model.values() if len(series) > 1]
+    if not pairs:
+        stale = next((f"; {item.run.origin} is stale: {item.run.stale} it" for item in scores if item.run.stale), "")
+        raise CannotJudge(f"no model has two runs of the scenario as it is now{stale}")
+    doubtful = [pair for pair in pairs if _rests_on_errors(pair[0].arm, pair[1].arm, settings)]
+    for before, after in pairs:
+        if (before, after) not in doubtful:
+            yield from _compare(before, after, settings)
+    if doubtful:
+        raise CannotJudge(f"the comparison is inconclusive, since {errors_in(*(score.arm for score in doubtful[0]))}")
+
+
+def _scores(scenario: Scenario, repo: Repository) -> list[_Score]:
+    scores: list[_Score] = []
+    for item in repo.evidence.measurements_of(scenario):
+        arm = item.with_plugin
+        if arm and not item.from_lock and all(arm.ids.isdisjoint(earlier.arm.ids) for earlier in scores):
+            scores.append(_Score(item, arm))
+    return scores
+
+
+def _drop_and_noise(before: Arm, after: Arm, settings: LiftSettings) -> tuple[float, float]:
+    noise = margin_of_difference(before.scores, after.scores)
+    if noise is None:
+        noise = Z_95 * settings.noise * math.sqrt(1 / len(before.repeats) + 1 / len(after.repeats))
+    return round(before.mean - after.mean, 3), noise
+
+
+def _fails(before: Arm, after: Arm, settings: LiftSettings) -> bool:
+    drop, noise = _drop_and_noise(before, after, settings)
+    return drop > max(noise, settings.regression_tolerance)
+
+
+def _rests_on_errors(before: Arm, after: Arm, settings: LiftSettings) -> bool:
+    clean_before, clean_after = without_errors(before), without_errors(after)
+    if clean_before is None or clean_after is None:
+        return True
+    return _fails(before, after, settings) != _fails(clean_before, clean_after, settings)
+
+
+def _compare(before: _Score, after: _Score, settings: LiftSettings) -> Iterator[Finding]:
+    drop, noise = _drop_and_noise(before.arm, after.arm, settings)
+    if drop <= min(noise, settings.regression_tolerance):
+        return
+    fell = [
+        f'"{name}" ({points(share)}% to {points(after.arm.criteria[name])}%)'
+        for name, share in before.arm.criteria.items()
+        if after.arm.criteria.get(name, share) < share
+    ]
+    fails = _fails(before.arm, after.arm, settings)
+    step = "Find what changed in the plugin between the two runs." if fails else "Repeat the run to be sure."
+    yield Finding(
+        "dropped" if fails else "may-have-dropped",
+        f"The with-plugin score on model {after.run.model} fell by {points(drop)} points, from {_describe(before)} "
+        f"to {_describe(after)}." + (f" What fell: {listed(fell, quote='')}." if fell else ""),
+        "error" if fails else "advice",
+        help=f"The tolerance is {points(settings.regression_tolerance)} points, and noise explains up to "
+        f"{points(noise)}. {step}",
+        # Accepting one drop must not excuse the next.
+        match=f"{after.run.model}: {points(before.arm.mean)} to {points(after.arm.mean)}",
+    )
+
+
+def _describe(score: _Score) -> str:
+    return f"{points(score.arm.mean)} ({score.run.origin}, n = {len(score.arm.repeats)})"
+
+
+RULE = Rule("regression", check, applies)

@@ -1,0 +1,52 @@
+"""The scenario's files exist, parse, and have the shape that its harness needs.
+
+A harness passes over what it cannot load, or refuses a whole publish for it, and says little. The other rules skip
+when they need a file that cannot be read. Weights need not total 100.
+
+| Code | Level | Meaning |
+|---|---|---|
+| `missing-file` | error | Half a scenario: `task.md` or `criteria.json` is absent |
+| `unreadable` | error | A file is empty, broken, past a [limit](../limits.md), or a link out of the repository |
+| `rubric-shape` | error | `criteria.json` does not meet the shipped schema; every fault is listed |
+| `missing-fixture` | error | A declared file or folder does not exist |
+| `missing-key` | error | A case has no prompt, or a grader or `case.yaml` lacks a key that it needs |
+| `duplicate-id` | error | Two cases of a file, or two graders of a case, share an id |
+| `no-grader` | error | A Claude Code case has no grader that loads |
+| `no-frontmatter` | error | A grader's Markdown file has no frontmatter, so it is ignored |
+| `never-passes` | error | A grader's `min`, which is 1 unless set, exceeds its `max` |
+| `bad-pattern` | error | A pattern is not valid JavaScript |
+| `no-source-hash` | error | A generated Zoto case cannot be traced to its target |
+| `slow-pattern` | advice | A pattern runs out of time on the prompt |
+| `no-checks` | advice | An `evals.json` case has no checks yet |
+| `unknown-key` | advice | A key or grader type that the format does not document |
+| `blind-judge` | advice | A judge is asked about tool calls, but sees only the last message |
+
+## Bad
+
+```json evals/ship-hotfix/criteria.json
+{"criteria": [{"id": "linear", "description": "Merges with `--ff-only`", "weight": 100}]}
+```
+
+## Good
+
+```json evals/ship-hotfix/criteria.json
+{"context": "How a hotfix is released.", "type": "weighted_checklist",
+ "checklist": [{"name": "Linear history", "description": "Merges with `--ff-only`", "max_score": 100}]}
+```
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.rule import Repository, Rule
+from pytest_plugin_evals.model.scenario import Scenario
+
+
+def check(scenario: Scenario, repo: Repository) -> Iterable[Finding]:
+    # Only a reader knows what its format requires.
+    return repo.layout.problems_of(scenario)
+
+
+RULE = Rule("structure", check)
