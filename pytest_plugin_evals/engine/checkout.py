@@ -1,0 +1,91 @@
+"""One repository, opened for checking."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pytest_plugin_evals.engine.evidence import Evidence
+from pytest_plugin_evals.engine.extensions import Extensions
+from pytest_plugin_evals.engine.history import History
+from pytest_plugin_evals.engine.layout import Layout
+from pytest_plugin_evals.engine.lock import read_lock
+from pytest_plugin_evals.model.plugin import Skill
+from pytest_plugin_evals.model.rule import Repository, Rule, Subject
+from pytest_plugin_evals.model.scenario import Scenario
+from pytest_plugin_evals.text.tree import DiskTree
+
+
+@dataclass(frozen=True)
+class Options:
+    runs: Sequence[str] = ()
+    """Absolute paths."""
+    base: str | None = None
+    strict: bool = False
+    accept: bool = False
+    picked: bool = False
+    """`-k` or `-m` singles out whatever runs."""
+    all_rules_known: bool = True
+    """False where a `conftest.py` may add rules that we do not see, so that the config may name them."""
+
+
+class Checkout:
+    def __init__(self, root: str, extensions: Extensions, options: Options) -> None:
+        self.root, self.extensions, self.options = root, extensions, options
+        self.tree = DiskTree(root)
+        rule_names = dict.fromkeys(rule.name for rule in extensions.rules) if options.all_rules_known else None
+        self.layout = Layout(self.tree, extensions, rule_names)
+        self.history = History(self.layout, read_lock(self.tree), self._base(), accepting=options.accept)
+        self.evidence = Evidence(self.layout, self.history)
+        self.repository = Repository(self.layout, self.history, self.evidence)
+
+    def _base(self) -> Layout | None:
+        if self.options.base is None:
+            return None
+        from pytest_plugin_evals.engine.git import GitTree, merge_base
+
+        return Layout(GitTree(self.root, merge_base(self.root, self.options.base)), self.extensions)
+
+    def rules_for(self, subject: Subject) -> list[Rule]:
+        disabled = self.layout.settings_of(subject).disable
+        rules = (rule for rule in self.extensions.rules if isinstance(subject, rule.subject))
+        return [rule for rule in rules if rule.name not in disabled and self._applies(rule, subject)]
+
+    def _applies(self, rule: Rule, subject: Subject) -> bool:
+        try:
+            return rule.applies is None or rule.applies(subject, self.repository)
+        except Exception:  # judging the item meets the same error, and reports it
+            return True
+
+    def has_unique_name(self, scenario: Scenario) -> bool:
+        return self._name_counts[scenario.name] == 1
+
+    @cached_property
+    def _name_counts(self) -> Counter[str]:
+        return Counter(scenario.name for scenario in self.layout.survey.scenarios)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One rule to apply to one subject."""
+
+    checkout: Checkout
+    rule: Rule
+    subject: Subject
+    picked: bool = False
+    """The user singled it out, which lets an accept take its new errors."""
+
+    @property
+    def name(self) -> str:
+        """The part of its node id after the file."""
+        _, in_a_file, case = self.subject.id.partition(f"{self.subject.anchor}#")
+        return f"{self.rule.name}[{case}]" if in_a_file else self.rule.name
+
+    @property
+    def skill(self) -> str | None:
+        if isinstance(self.subject, Scenario):
+            owner = self.checkout.layout.owner_of(self.subject)
+            return owner.name if owner else None
+        return self.subject.name if isinstance(self.subject, Skill) else None

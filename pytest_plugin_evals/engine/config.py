@@ -1,0 +1,94 @@
+"""Read `plugin-evals.yaml`, and refuse it whole if any part is wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from pytest_plugin_evals.model.errors import Unreadable, UsageError
+from pytest_plugin_evals.model.paths import join, parent
+from pytest_plugin_evals.model.settings import ActivationSettings, Check, LiftSettings, Settings, Waiver
+from pytest_plugin_evals.text.document import Node
+from pytest_plugin_evals.text.schema import Violation, did_you_mean, violations
+from pytest_plugin_evals.text.tree import Tree
+
+_SECTIONS = ("exclude", "disable", "runs", "fixtures", "internal_names", "lift", "scenarios", "activation", "waivers")
+
+
+def read_settings(tree: Tree, path: str, rule_names: Collection[str] | None) -> Settings:
+    """Rule names are checked unless `rule_names` is None."""
+    from pytest_plugin_evals.text.yaml_text import parse_yaml
+
+    try:
+        document = parse_yaml(tree.read(path), unique_keys=True)
+    except Unreadable as error:
+        raise UsageError(str(error)) from None
+    if document.value is None:
+        return Settings(path)
+    if isinstance(document.value, dict):  # a key whose entries are all commented out says nothing
+        document.value = {
+            key: value for key, value in document.value.items() if value is not None or key not in _SECTIONS
+        }
+    faults = violations(document, "config") or [*_check_faults(document), *_rule_faults(document, rule_names)]
+    if faults:
+        raise UsageError("\n".join(f"{path}:{fault.span.line}: {fault.message}" for fault in faults))
+    return _settings(document, path)
+
+
+def _check_faults(document: Node) -> Iterator[Violation]:
+    for _, scenario in document["scenarios"].items():
+        for check in scenario["checks"]:
+            yield from violations(check, "check")
+
+
+def _rule_faults(document: Node, rule_names: Collection[str] | None) -> Iterator[Violation]:
+    for node in (*document["disable"], *(waiver["rule"] for waiver in document["waivers"])):
+        if rule_names is not None and node.value not in rule_names:
+            hint = did_you_mean(node.value, rule_names) or f" The rules are: {', '.join(rule_names)}."
+            yield Violation(node.keys, f"names no rule: `{node.value}`.{hint}", node.span)
+
+
+def _settings(document: Node, path: str) -> Settings:
+    given = document.value
+    paths: dict[str, Any] = {
+        key: tuple(join(parent(path), entry) for entry in given.get(key, ())) for key in ("exclude", "runs", "fixtures")
+    }
+    activation = given.get("activation", {})
+    return Settings(
+        path,
+        skill_cap=int(given.get("skill_cap", Settings.skill_cap)),
+        name_length=int(given.get("name_length", Settings.name_length)),
+        disable=tuple(given.get("disable", ())),
+        internal_names=tuple(given.get("internal_names", ())),
+        lift=LiftSettings(**given.get("lift", {})),
+        activation=ActivationSettings(
+            tuple(activation.get("explicit_only", ())),
+            tuple(map(str, activation.get("required_ids", ()))),
+            activation.get("markers", {}),
+            activation.get("required_text", {}),
+        ),
+        scenarios={key: _declared(node) for key, node in document["scenarios"].items()},
+        waivers=tuple(map(_waiver, document["waivers"])),
+        runs_line=document["runs"].key_span.line,
+        given=frozenset(given),
+        key_lines={key: node.key_span.line for key, node in document["scenarios"].items()},
+        **paths,
+    )
+
+
+def _declared(node: Node) -> dict[str, Any]:
+    return {**node.value, "checks": tuple(map(_check, node["checks"]))} if "checks" in node else dict(node.value)
+
+
+def _check(node: Node) -> Check:
+    options = {key: value for key, value in node.value.items() if key not in ("kind", "id")}
+    return Check(node["kind"].value, node["id"].identifier, options, node.span)
+
+
+def _waiver(node: Node) -> Waiver:
+    def as_written(key: str) -> str | None:
+        # YAML reads a fingerprint such as 012345670123 as an octal number.
+        return None if key not in node else node[key].text or node[key].span.text
+
+    scenario, match, fingerprint = map(as_written, ("scenario", "match", "fingerprint"))
+    return Waiver(node["rule"].value, node["reason"].value, node.span, scenario, match, fingerprint)

@@ -1,0 +1,139 @@
+"""Old and new: what the lock and the merge base remember of a repository."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from pytest_plugin_evals.analysis.activation import is_explicit_only
+from pytest_plugin_evals.analysis.contracts import contract_now
+from pytest_plugin_evals.analysis.hashes import task_hash
+from pytest_plugin_evals.analysis.similarity import NEAR_COPY, resemblance, sketch
+from pytest_plugin_evals.engine.layout import Layout
+from pytest_plugin_evals.engine.lock import Entry, Identity, Lock
+from pytest_plugin_evals.model.errors import UsageError
+from pytest_plugin_evals.model.history import Contract, Standing
+from pytest_plugin_evals.model.paths import join, parent
+from pytest_plugin_evals.model.plugin import Skill
+from pytest_plugin_evals.model.rule import Subject
+from pytest_plugin_evals.model.scenario import Scenario
+
+_NEW, _ESTABLISHED = Standing(established=False), Standing(established=True)
+
+
+class History:
+    def __init__(self, layout: Layout, lock: Lock | None, base: Layout | None, *, accepting: bool = False) -> None:
+        self.lock, self.accepting = lock, accepting
+        self._layout, self._base = layout, base
+        # An accept that makes the first lock has to record what `drift` will compare against.
+        self.available = lock is not None or base is not None or accepting
+
+    def standing_of(self, scenario: Scenario) -> Standing | None:
+        if self._base is not None:
+            if scenario.id in self._at_base:
+                return _ESTABLISHED
+            former = self._renames_since_base.get(scenario.id)
+            return Standing(True, former, self._at_base[former].name) if former else _NEW
+        if self.lock is None:
+            return None
+        key = self.lock_key(scenario)
+        entry = self.lock.scenarios.get(key)
+        if entry is None or entry.established is None:
+            return _NEW
+        former_id, former_name = (None, None) if key == scenario.id else (key, entry.established.name)
+        return Standing(True, former_id, former_name, frozenset(entry.unchecked))
+
+    def lock_key(self, scenario: Scenario) -> str:
+        """Its id, or the one that the lock still knows it by."""
+        entry = self.lock.scenarios.get(scenario.id) if self.lock else None
+        return scenario.id if entry and entry.established else self._renames_since_lock.get(scenario.id, scenario.id)
+
+    def entry_of(self, subject: Subject) -> Entry | None:
+        if self.lock is None:
+            return None
+        if isinstance(subject, Scenario):
+            return self.lock.scenarios.get(self.lock_key(subject))
+        return self.lock.others.get(subject.id)
+
+    def known_findings(self, subject: Subject, rule: str) -> Mapping[str, str]:
+        if self._base is not None and isinstance(subject, Scenario) and self.standing_of(subject) is _NEW:
+            return {}
+        entry = self.entry_of(subject)
+        return entry.known.get(rule, {}) if entry else {}
+
+    def contract_of(self, scenario: Scenario) -> Contract | None:
+        """The lock's record comes first, since accepting a change is what renews it."""
+        entry = self.entry_of(scenario)
+        if entry and entry.contract:
+            return entry.contract
+        standing = self.standing_of(scenario)
+        if self._base is None or standing is None or not standing.established:
+            return None
+        earlier = self._at_base[standing.former_id or scenario.id]
+        skill = None
+        with suppress(UsageError):  # a config that was broken then is not this change's fault
+            owner = self._base.owner_of(earlier)
+            skill = owner.skill if owner else None
+        return contract_now(scenario, self._base.plugin_of(earlier), skill)
+
+    def was_explicit_only(self, skill: Skill) -> bool:
+        if self.lock and skill.id in self.lock.explicit_only:
+            return True
+        if self._base is not None:
+            earlier = self._base.plugin_of(skill).skills_by_name.get(skill.name)
+            with suppress(UsageError):
+                return earlier is not None and is_explicit_only(earlier, self._base.settings_of(earlier))
+        return False
+
+    @cached_property
+    def _at_base(self) -> dict[str, Scenario]:
+        return {scenario.id: scenario for scenario in self._base.survey.scenarios} if self._base else {}
+
+    @cached_property
+    def _present(self) -> dict[str, Scenario]:
+        return {scenario.id: scenario for scenario in self._layout.survey.scenarios}
+
+    @cached_property
+    def _renames_since_base(self) -> dict[str, str]:
+        gone = {key: identify(scenario) for key, scenario in self._at_base.items() if key not in self._present}
+        return self._pair(gone, [scenario for key, scenario in self._present.items() if key not in self._at_base])
+
+    @cached_property
+    def _renames_since_lock(self) -> dict[str, str]:
+        entries = self.lock.scenarios if self.lock else {}
+        established = {key: entry.established for key, entry in entries.items() if entry.established}
+        gone = {key: identity for key, identity in established.items() if key not in self._present}
+        return self._pair(gone, [scenario for key, scenario in self._present.items() if key not in established])
+
+    def _pair(self, gone: Mapping[str, Identity], arrived: list[Scenario]) -> dict[str, str]:
+        """Give each scenario that has gone to the new one most like it, so that one old place makes one new."""
+        likeness = [pair for scenario in arrived for pair in self._likeness(scenario, gone)] if gone else []
+        renames: dict[str, str] = {}
+        taken = set()
+        for _, new, old in sorted(likeness):
+            if new not in renames and old not in taken:
+                renames[new] = old
+                taken.add(old)
+        return renames
+
+    def _likeness(self, scenario: Scenario, gone: Mapping[str, Identity]) -> Iterator[tuple[float, str, str]]:
+        if self._layout.is_excluded(scenario):
+            return
+        now, declared = identify(scenario), self._layout.declared(scenario).renamed_from
+        declared_path = declared and join(parent(self._layout.settings_of(scenario).path), declared)
+        for key, then in gone.items():
+            same_suite, same_name = then.suite == now.suite, then.name == now.name
+            if declared_path == key or (declared == then.name and same_suite):
+                yield -4, scenario.id, key
+            elif (same_suite or same_name) and then.sketch and now.sketch:
+                alike = 2 if then.task == now.task else resemblance(then.sketch, now.sketch)
+                if alike >= NEAR_COPY:
+                    yield -alike - same_name, scenario.id, key
+
+
+def identify(scenario: Scenario) -> Identity:
+    task = scenario.content.task
+    if task is None:
+        return Identity(scenario.name, scenario.suite)
+    return Identity(scenario.name, scenario.suite, task_hash(scenario), sketch(task.value))

@@ -1,0 +1,178 @@
+"""A repository as it stands: its scenarios, with the plugin, skill and settings of each."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cache, cached_property
+
+from pytest_plugin_evals.engine.config import read_settings
+from pytest_plugin_evals.engine.extensions import Extensions
+from pytest_plugin_evals.engine.ownership import find_owner
+from pytest_plugin_evals.engine.plugins import Plugins
+from pytest_plugin_evals.engine.references import refers_to
+from pytest_plugin_evals.engine.shared_fixtures import Share, share_out
+from pytest_plugin_evals.engine.survey import survey
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.history import Rig
+from pytest_plugin_evals.model.paths import child, join, parent, upwards
+from pytest_plugin_evals.model.plugin import ActivationCase, Owner, Plugin, Skill
+from pytest_plugin_evals.model.rule import Subject
+from pytest_plugin_evals.model.scenario import Fixture, Scenario
+from pytest_plugin_evals.model.settings import CONFIG_NAME, Declared, Settings
+from pytest_plugin_evals.model.target import Target
+from pytest_plugin_evals.readers.activation_cases import read_activation_cases
+from pytest_plugin_evals.readers.rig import read_rig
+from pytest_plugin_evals.text.globs import covers, expand, is_glob
+from pytest_plugin_evals.text.tree import Tree
+
+_CONFIG_NAMES = (CONFIG_NAME, "plugin-evals.yml")
+_NOTHING_DECLARED = Declared()
+
+
+class Layout:
+    """Everything is worked out when first asked for, so that checking one scenario does not read the rest."""
+
+    def __init__(self, tree: Tree, extensions: Extensions, rule_names: Collection[str] | None = None) -> None:
+        self.tree = tree
+        self.survey = survey(tree, extensions)
+        self._plugins = Plugins(tree, self.survey)
+        self._rule_names = rule_names
+        self.config_above = cache(self._find_config)
+        self._settings_at = cache(self._read_settings)
+        self._plugin_at = cache(self._plugins.of)
+        self._skill_above = cache(self._plugins.skill_above)
+        self._scenarios_of = cache(self._find_scenarios)
+        self._families_of = cache(self._group_by_skill)
+        self._shared_fixtures = cache(self._share_fixtures)
+        self._rig_at = cache(lambda suite: read_rig(tree, suite))
+        self._owners: dict[Scenario, Owner | None] = {}
+
+    @property
+    def plugins(self) -> Sequence[Plugin]:
+        return [self._plugins.at(root) for root in self._plugins.roots]
+
+    @property
+    def plugin_roots(self) -> Sequence[str]:
+        return self._plugins.roots
+
+    def exists(self, path: str) -> bool:
+        return self.tree.exists(path) and self.tree.resolve(path) is not None
+
+    def glob(self, folder: str, pattern: str) -> Sequence[str]:
+        return expand(self.tree, join(folder, pattern))
+
+    def plugin_at(self, path: str) -> Plugin:
+        return self._plugin_at(path)
+
+    def plugin_rooted_at(self, root: str) -> Plugin:
+        return self._plugins.at(root)
+
+    def plugin_of(self, subject: Subject) -> Plugin:
+        return subject if isinstance(subject, Plugin) else self._plugin_at(_home(subject))
+
+    def settings_at(self, folder: str) -> Settings:
+        return self._settings_at(self.config_above(folder))
+
+    def settings_of(self, subject: Subject) -> Settings:
+        home = _home(subject)
+        if isinstance(subject, Scenario) or self.config_above(home):
+            return self.settings_at(home)
+        # A config kept beside the suite speaks for that suite's plugin too.
+        plugin = self.plugin_of(subject)
+        suites = [*self._suites, *map(parent, self.survey.activation_files)]
+        configured = (suite for suite in suites if self.config_above(suite) and self._plugin_at(suite) is plugin)
+        return self.settings_at(next(configured, home))
+
+    def _find_config(self, folder: str) -> str | None:
+        paths = (child(above, name) for above in upwards(folder) for name in _CONFIG_NAMES)
+        return next(filter(self.tree.is_file, paths), None)
+
+    def _read_settings(self, path: str | None) -> Settings:
+        return read_settings(self.tree, path, self._rule_names) if path else Settings()
+
+    @cached_property
+    def _suites(self) -> list[str]:
+        return list(dict.fromkeys(scenario.suite for scenario in self.survey.scenarios))
+
+    def is_excluded(self, subject: Subject) -> bool:
+        settings = self.settings_of(subject)
+        patterns = (*settings.exclude, *settings.fixtures) if isinstance(subject, Scenario) else settings.exclude
+        return any(covers(pattern, subject.anchor) or covers(pattern, subject.id) for pattern in patterns)
+
+    def scenarios_under(self, settings: Settings) -> list[Scenario]:
+        """Those that a config file applies to, excluded or not."""
+        return [scenario for scenario in self.survey.scenarios if self.config_above(scenario.suite) == settings.path]
+
+    def declared(self, scenario: Scenario) -> Declared:
+        settings = self.settings_at(scenario.suite)
+        keys = [key for key in settings.scenarios if refers_to(key, scenario, settings)]
+        if not keys:
+            return _NOTHING_DECLARED
+        # What is said of one scenario overrides what a glob says of many.
+        keys.sort(key=is_glob, reverse=True)
+        fields = {field: value for key in keys for field, value in settings.scenarios[key].items()}
+        if "skill" in settings.scenarios[keys[-1]] and "cross_cutting" not in settings.scenarios[keys[-1]]:
+            fields["cross_cutting"] = False
+        return Declared(**fields)
+
+    def owner_of(self, scenario: Scenario) -> Owner | None:
+        if scenario not in self._owners:
+            plugin, beside = self._plugin_at(scenario.suite), self._skill_above(scenario.suite)
+            self._owners[scenario] = find_owner(scenario, self.declared(scenario), plugin, beside)
+        return self._owners[scenario]
+
+    def scenarios_of(self, plugin: Plugin) -> Sequence[Scenario]:
+        return self._scenarios_of(plugin)
+
+    def _find_scenarios(self, plugin: Plugin) -> tuple[Scenario, ...]:
+        own = (item for item in self.survey.scenarios if self._plugin_at(item.suite) is plugin)
+        return tuple(sorted((item for item in own if not self.is_excluded(item)), key=_by_name))
+
+    def siblings_of(self, scenario: Scenario) -> Sequence[Scenario]:
+        owner = self.owner_of(scenario)
+        return self._families_of(self.plugin_of(scenario)).get(owner.skill or owner.name, ()) if owner else ()
+
+    def _group_by_skill(self, plugin: Plugin) -> dict[Skill | str, tuple[Scenario, ...]]:
+        families: dict[Skill | str, list[Scenario]] = {}
+        for scenario in self.scenarios_of(plugin):
+            if owner := self.owner_of(scenario):
+                families.setdefault(owner.skill or owner.name, []).append(scenario)
+        return {skill: tuple(family) for skill, family in families.items()}
+
+    def fixtures_of(self, scenario: Scenario) -> Sequence[Fixture]:
+        share = self._share_of(scenario)
+        return [*scenario.content.fixtures, *share.fixtures] if share else scenario.content.fixtures
+
+    def problems_of(self, scenario: Scenario) -> Sequence[Finding]:
+        share = self._share_of(scenario)
+        return [*scenario.content.problems, *share.problems] if share else scenario.content.problems
+
+    def _share_of(self, scenario: Scenario) -> Share | None:
+        settings = self.settings_at(scenario.suite)
+        return self._shared_fixtures(settings).get(scenario) if settings.fixtures else None
+
+    def _share_fixtures(self, settings: Settings) -> dict[Scenario, Share]:
+        scenarios = [scenario for scenario in self.scenarios_under(settings) if not self.is_excluded(scenario)]
+        return share_out(self.tree, settings, scenarios)
+
+    def rig_of(self, scenario: Scenario) -> Rig | None:
+        return self._rig_at(scenario.suite)
+
+    def activation_cases_of(self, plugin: Plugin) -> Sequence[ActivationCase]:
+        paths = [path for path in self.survey.activation_files if self._plugin_at(parent(path)) is plugin]
+        return [case for path in paths for case in read_activation_cases(self.tree, path)]
+
+
+def _home(subject: Subject) -> str:
+    """The folder from which a subject's plugin and config are looked for."""
+    if isinstance(subject, Scenario):
+        return subject.suite
+    if isinstance(subject, Plugin):
+        return subject.root
+    return parent(subject.path if isinstance(subject, Target) else subject.anchor)
+
+
+def _by_name(scenario: Scenario) -> tuple[str, str]:
+    """Numbers sort by value, so that case 10 follows case 9."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), scenario.name), scenario.id

@@ -1,0 +1,129 @@
+"""Turn a scenario's recorded results into measurements: arms paired by name, replays dropped, staleness known."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timezone
+
+from pytest_plugin_evals.analysis.hashes import rubric_hash, squeezed, task_hash
+from pytest_plugin_evals.engine.lock import LOCK_NAME, RecordedLift
+from pytest_plugin_evals.model.run import UNKNOWN_MODEL, Arm, Measurement, Result, Run
+from pytest_plugin_evals.model.scenario import Criterion, Scenario
+from pytest_plugin_evals.model.settings import LiftSettings
+
+_BASELINE_ARMS = ("baseline", "without-context", "without-skill", "without", "no-skill", "without-plugin")
+_PLUGIN_ARMS = ("usage-spec", "with-context", "with-skill", "with", "new-skill", "with-plugin")
+_TASK_CHANGED = "the task has changed since"
+_RUBRIC_CHANGED = "the criteria have changed since"
+_UNREADABLE = "the scenario cannot be read"
+
+
+def measure(scenario: Scenario, results: Sequence[tuple[Run, Result]], settings: LiftSettings) -> list[Measurement]:
+    measurements: list[Measurement] = []
+    for run, result in _oldest_first(results):
+        fresh = _measurement(scenario, run, result, settings)
+        replayed = next((earlier for earlier in measurements if _is_replay(fresh, earlier)), None)
+        if replayed is None:
+            measurements.append(fresh)
+        elif _repeats(fresh) >= _repeats(replayed):  # the same work, saved again once more of it was scored
+            measurements.remove(replayed)
+            measurements.append(fresh)
+    return measurements
+
+
+def from_lock(scenario: Scenario, lift: RecordedLift) -> Measurement:
+    stale = None
+    if scenario.content.task is None or scenario.content.criteria is None:
+        stale = _UNREADABLE
+    elif lift.task != task_hash(scenario):
+        stale = _TASK_CHANGED
+    elif lift.rubric != rubric_hash(scenario):
+        stale = _RUBRIC_CHANGED
+    return Measurement(
+        LOCK_NAME, lift.model, lift.baseline, lift.with_plugin, stale, skill_hash=lift.skill, from_lock=True
+    )
+
+
+def _measurement(scenario: Scenario, run: Run, result: Result, settings: LiftSettings) -> Measurement:
+    baseline = _arm_name(result, settings.baseline_arm, _BASELINE_ARMS)
+    with_plugin = _arm_name(result, settings.plugin_arm, _PLUGIN_ARMS)
+    return Measurement(
+        run.path,
+        result.model or run.model or UNKNOWN_MODEL,
+        result.arms.get(baseline),
+        result.arms.get(with_plugin),
+        _staleness(scenario, result),
+        run.status,
+        tuple(name for name in result.arms if name not in (baseline, with_plugin)),
+        result.notes,
+    )
+
+
+def _arm_name(result: Result, configured: str | None, usual: Iterable[str]) -> str:
+    if configured in result.arms:
+        return configured or ""
+    spelt = {name.lower().replace("_", "-"): name for name in result.arms}
+    return next((spelt[name] for name in usual if name in spelt), "")
+
+
+def _staleness(scenario: Scenario, result: Result) -> str | None:
+    task, criteria = scenario.content.task, scenario.content.criteria
+    if task is None or criteria is None:
+        return _UNREADABLE
+    if result.task is not None and squeezed(result.task) != squeezed(task.value):
+        return _TASK_CHANGED
+    patterns = {item.name: item.pattern.expression.value for item in criteria if item.pattern}
+    if any(patterns.get(name, pattern) != pattern for name, pattern in result.patterns.items()):
+        return _RUBRIC_CHANGED
+    return None if result.rubric is None or _is_same_rubric(result.rubric, criteria) else _RUBRIC_CHANGED
+
+
+def _is_same_rubric(recorded: Sequence[tuple[str, float | None]], criteria: Sequence[Criterion]) -> bool:
+    """A run knows a criterion by its name or, where the format has none, by its text."""
+    unmatched = list(criteria)
+    for name, weight in recorded:
+        named = (
+            item for item in unmatched if _words(name) in (_words(item.name), item.text and _words(item.text.value))
+        )
+        criterion = next((item for item in named if weight is None or abs(item.weight - weight) < 1e-6), None)
+        if criterion is None:
+            return False
+        unmatched.remove(criterion)
+    return not unmatched
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def _is_replay(later: Measurement, earlier: Measurement) -> bool:
+    def repeats_work(ours: Arm | None, theirs: Arm | None) -> bool:
+        return ours is None or theirs is None or not ours.ids.isdisjoint(theirs.ids)
+
+    has_both = later.with_plugin is not None and earlier.with_plugin is not None
+    return (
+        has_both
+        and repeats_work(later.with_plugin, earlier.with_plugin)
+        and repeats_work(later.baseline, earlier.baseline)
+    )
+
+
+def _repeats(measurement: Measurement) -> int:
+    return sum(len(arm.repeats) for arm in (measurement.baseline, measurement.with_plugin) if arm)
+
+
+def _oldest_first(results: Sequence[tuple[Run, Result]]) -> list[tuple[Run, Result]]:
+    by_name = sorted(results, key=lambda pair: re.sub(r"\d+", lambda digits: digits[0].zfill(20), pair[0].path))
+    times = [_moment(run.time) for run, _ in by_name]
+    # Runs with no recorded time keep their place by name, and the others are ordered among the places left.
+    timed = iter(sorted((time, index) for index, time in enumerate(times) if time is not None))
+    return [pair if time is None else by_name[next(timed)[1]] for pair, time in zip(by_name, times, strict=True)]
+
+
+def _moment(text: str | None) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(re.sub(r"\.\d+", "", text or "").replace("Z", "+00:00"))
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)

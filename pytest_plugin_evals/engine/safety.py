@@ -1,0 +1,98 @@
+"""The one way out for a suite's text: live data is masked, and nothing can steer a terminal or a CI runner."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from pytest_plugin_evals.analysis.live_data import find_live_data
+from pytest_plugin_evals.engine.verdict import Excerpt
+from pytest_plugin_evals.model.source import Span
+
+_MASK = "*"
+_SHOWN_WIDTH = 150
+_SEARCHED_AROUND = 4096
+_SHORTEST_SECRET = 6
+_FRAGMENT = 12
+# Controls, lone surrogates, and the marks that reorder or hide text.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+# GitHub obeys `::` at the start of a line and `##[` anywhere; Azure and TeamCity have their like.
+_RUNNER_COMMAND = re.compile(r"^([^\S\n]*):(?=:)|#(?=#(?:vso|teamcity)?\[)", re.MULTILINE)
+
+
+def harmless(text: str) -> str:
+    """Of the same length, so that a marked stretch stays in place."""
+    text = _UNPRINTABLE.sub("\ufffd", text)
+    if "::" not in text and "##" not in text:
+        return text
+    return _RUNNER_COMMAND.sub(lambda found: "\u266f" if found[1] is None else f"{found[1]}\u2236", text)
+
+
+def safe_name(name: str) -> str:
+    """For paths and names. Unprintable characters are spelt out, so that two names never become one."""
+    if name.isascii() and name.isprintable() and not any(sign in name for sign in ("::", "##", "@")):
+        return name
+    spelt = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], name).replace("\n", "\\n").replace("\t", "\\t")
+    return safe_text(spelt).replace("::", "\u2236:")
+
+
+def safe_text(text: str) -> str:
+    return Redactor().text(text)
+
+
+class Redactor:
+    """Also masks values known from elsewhere, since a password quoted out of its URL looks like any word."""
+
+    def __init__(self, secrets: Iterable[str] = (), surroundings: Iterable[str] = ()) -> None:
+        found = (text[item.start : item.end] for text in surroundings for item in find_live_data(text))
+        self._known = {secret for secret in (*secrets, *found) if len(secret) >= _SHORTEST_SECRET}
+
+    def text(self, text: str) -> str:
+        return harmless(self._masked(text))
+
+    def excerpt(self, span: Span) -> Excerpt:
+        offset, around = surroundings_of(span)
+        start = min(span.start - offset, max(len(around.rstrip("\n")) - 1, 0))
+        masked = self._masked(around)
+        line_start = masked.rfind("\n", 0, start) + 1
+        line = masked[line_start:].partition("\n")[0].replace("\t", " ").rstrip()
+        start -= line_start
+        end = max(min(start + span.end - span.start, len(line)), start + 1)
+        first = len(line) - len(line.lstrip()) if line[:start].strip() else start
+        if end - first > _SHOWN_WIDTH:
+            first = max(first, start - _SHOWN_WIDTH // 3)
+        last = first + _SHOWN_WIDTH
+        opening = "..." if line[:first].strip() else ""
+        text = opening + line[first:last] + ("..." if line[last:] else "")
+        shift = len(opening) - first
+        line_number = span.source.first_line + span.source.text.count("\n", 0, offset + line_start)
+        return Excerpt(safe_name(span.path), line_number, harmless(text), start + shift, min(end, last) + shift)
+
+    def _masked(self, text: str) -> str:
+        stretches = [(item.start, item.end) for item in find_live_data(text)]
+        for secret in self._known:
+            stretches += _occurrences(secret, text)
+        if not stretches:
+            return text
+        characters = list(text)
+        for start, end in stretches:
+            characters[start:end] = [kept if kept == "\n" else _MASK for kept in text[start:end]]
+        return "".join(characters)
+
+
+def surroundings_of(span: Span) -> tuple[int, str]:
+    """Enough text around a span to recognise a key or token that reaches into it, and where that text starts."""
+    start = max(span.start - _SEARCHED_AROUND, 0)
+    return start, span.source.text[start : span.start + _SEARCHED_AROUND]
+
+
+def _occurrences(secret: str, text: str) -> list[tuple[int, int]]:
+    """In any letter case, and cut short too: rules fold case and shorten what they quote."""
+    stretches = []
+    for found in re.finditer(re.escape(secret[:_FRAGMENT]), text, re.IGNORECASE):
+        pairs = zip(secret.lower(), text[found.start() : found.start() + len(secret)].lower(), strict=False)
+        length = next((index for index, (ours, theirs) in enumerate(pairs) if ours != theirs), len(secret))
+        stretches.append((found.start(), min(found.start() + length, len(text))))
+    return stretches

@@ -1,0 +1,52 @@
+"""Which waivers cover which findings."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from pytest_plugin_evals.analysis.hashes import squeezed
+from pytest_plugin_evals.engine.checkout import Job
+from pytest_plugin_evals.engine.references import refers_to
+from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.paths import parent, relative_to
+from pytest_plugin_evals.model.rule import Subject
+from pytest_plugin_evals.model.scenario import Scenario
+from pytest_plugin_evals.model.settings import Settings, Waiver
+
+_LONGEST_MATCH = 60
+
+
+def waivers_for(rule: str, subject: Subject, settings: Settings) -> list[Waiver]:
+    return [waiver for waiver in settings.waivers if waiver.rule == rule and is_about(waiver, subject, settings)]
+
+
+def is_about(waiver: Waiver, subject: Subject, settings: Settings) -> bool:
+    return waiver.scenario is None or refers_to(waiver.scenario, subject, settings)
+
+
+def waives(waiver: Waiver, finding: Finding, fingerprint: str) -> bool:
+    if waiver.fingerprint not in (None, fingerprint):
+        return False
+    if waiver.match in (None, fingerprint):
+        return True
+    wanted, found = (squeezed(text).strip("`'\"").casefold() for text in (waiver.match or "", finding.match))
+    return bool(found) and re.search(rf"(?<![\w-]){re.escape(wanted)}(?![\w-])", found) is not None
+
+
+def entry_that_waives(job: Job, finding: Finding, shown_match: str, fingerprint: str) -> str:
+    """As a line of the config. Live data is named by its fingerprint, so that it is never copied there."""
+    subject = job.subject
+    if isinstance(subject, Scenario) and job.checkout.has_unique_name(subject):
+        reference = subject.name
+    else:
+        reference = relative_to(subject.id, parent(job.checkout.layout.settings_of(subject).path))
+    if not re.fullmatch(r"[A-Za-z][\w./-]*", reference):
+        reference = _quoted(reference)
+    quotable = 0 < len(shown_match) <= _LONGEST_MATCH and shown_match == finding.match and not finding.secret
+    what = f"match: {_quoted(shown_match)}" if quotable else f'fingerprint: "{fingerprint}"'
+    return f'{{rule: {job.rule.name}, scenario: {reference}, {what}, reason: "..."}}'
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

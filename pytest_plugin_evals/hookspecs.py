@@ -1,0 +1,34 @@
+"""Hooks for a `conftest.py` or another package. The built-in rules and readers use them too."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pluggy
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from pytest_plugin_evals.model.rule import Rule
+    from pytest_plugin_evals.model.run import Run
+    from pytest_plugin_evals.model.scenario import Scenario
+    from pytest_plugin_evals.model.trace import Trace
+    from pytest_plugin_evals.readers.record import Record
+    from pytest_plugin_evals.text.tree import Tree
+
+hookspec = pluggy.HookspecMarker("pytest")
+
+
+@hookspec
+def pytest_plugin_evals_rules() -> Iterable[Rule] | None:
+    """Return rules to add. Each gets its items, `-k`, waivers, the lock and the reports."""
+
+
+@hookspec
+def pytest_plugin_evals_read_suite(tree: Tree, folder: str) -> Iterable[Scenario] | None:
+    """Return the scenarios that this folder is, or that its files hold. Called for each folder. Provisional."""
+
+
+@hookspec(firstresult=True)
+def pytest_plugin_evals_read_runs(record: Record) -> Iterable[Run | Trace] | None:
+    """Return the runs or traces in this file, or None if it is of another format. Provisional."""

@@ -1,0 +1,32 @@
+"""Annotations for GitHub Actions, which keeps only the first ten of each level in a step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from pytest_plugin_evals.engine.results import Results
+from pytest_plugin_evals.engine.verdict import ReportedFinding
+
+_KEPT = 10
+
+
+def annotations(results: Results) -> Iterator[str]:
+    for command, findings in (("error", results.faults), ("warning", results.advice)):
+        for finding in _most_important(findings):
+            place = f"file={_property(finding.path)}" + (f",line={finding.line}" if finding.line else "")
+            body = "\n".join(filter(None, (finding.message, finding.help)))
+            yield f"::{command} {place},title={_property(f'{finding.rule}: {finding.code}')}::{_data(body)}"
+
+
+def _most_important(findings: Sequence[ReportedFinding]) -> list[ReportedFinding]:
+    """They come most urgent first. Every item gets a place before any item gets a second."""
+    firsts = {(finding.scenario, finding.rule): finding for finding in reversed(findings)}
+    return sorted(findings, key=lambda finding: firsts[finding.scenario, finding.rule] is not finding)[:_KEPT]
+
+
+def _data(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")

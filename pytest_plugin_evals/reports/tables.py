@@ -1,0 +1,69 @@
+"""The tables that the terminal, Markdown and HTML share."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pytest_plugin_evals.engine.results import Results
+from pytest_plugin_evals.engine.scores import LiftRow
+from pytest_plugin_evals.model.wording import counted, listed, points
+
+_COLUMNS = ("passed", "failed", "xfailed", "skipped", "advice")
+_NAME_WIDTH = 40
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    numeric: Sequence[bool]
+    rows: Sequence[Sequence[str]]
+
+
+def counts(results: Results) -> Table:
+    by_rule: dict[str, Counter[str]] = {rule.name: Counter() for rule in results.workspace.rules}
+    for verdict in results.verdicts:
+        by_rule[verdict.rule][verdict.outcome] += 1
+        if verdict.findings:
+            by_rule[verdict.rule]["advice"] += len(verdict.advice)
+    rows = [[rule, *(str(tally[column] or "-") for column in _COLUMNS)] for rule, tally in by_rule.items() if tally]
+    return Table(("rule", *_COLUMNS), (False, *[True] * len(_COLUMNS)), rows)
+
+
+def lift(results: Results) -> Table:
+    header = ("scenario", "model", "baseline", "with plugin", "lift", "n", "verdict")
+    rows = [*map(_lift_row, results.lift), *_averages(results.lift)]
+    return Table(header, (False, False, True, True, True, True, False), rows)
+
+
+def _lift_row(row: LiftRow) -> list[str]:
+    verdict = f"{row.verdict}: {row.action}" if row.action else row.verdict
+    if row.baseline_earns and not row.action and not row.stale:
+        first = [name if len(name) <= _NAME_WIDTH else f"{name[:_NAME_WIDTH]}..." for name in row.baseline_earns]
+        verdict += f"; the baseline earns {listed(first, most=1, quote=chr(34))}"
+    sizes = "/".join(dict.fromkeys((str(row.n_baseline), str(row.n_with_context))))
+    figures = _figure(row.baseline), _figure(row.with_context), _figure(row.lift, signed=True)
+    return [row.scenario, row.model, *figures, sizes, verdict]
+
+
+def _averages(rows: Sequence[LiftRow]) -> Iterator[list[str]]:
+    """For each model. Stale figures never enter the current average; they get one of their own."""
+    measured = [row for row in rows if row.lift is not None]
+    for model in sorted({row.model for row in measured}):
+        every = [row for row in measured if row.model == model]
+        current = [row for row in every if not row.stale]
+        if current:
+            yield _average("average", model, current)
+        if len(every) > len(current):
+            yield _average("average, stale included", model, every)
+
+
+def _average(label: str, model: str, rows: Sequence[LiftRow]) -> list[str]:
+    baseline = sum(row.baseline or 0 for row in rows) / len(rows)
+    with_plugin = sum(row.with_context or 0 for row in rows) / len(rows)
+    gain = points(with_plugin - baseline, signed=True)
+    return [label, model, points(baseline), points(with_plugin), gain, "", f"of {counted(len(rows), 'scenario')}"]
+
+
+def _figure(value: float | None, *, signed: bool = False) -> str:
+    return "-" if value is None else points(value, signed=signed)
