@@ -24,8 +24,8 @@ a link to a pull request, a calendar attendee, or an internal host name in a log
 
 These do not leak: a skill's name used as a plain word or as the name of a public tool; a name, file or label that
 the task or a fixture supplies; a label quoted as text that the output must hold; and an install path that the
-criterion forbids writing to or asks to be left alone. Outside Tessl suites, a criterion may check that a named skill
-was triggered. Reserved domains, placeholders, documented example keys and commit hashes are not live data.
+criterion forbids writing to or asks to be left alone. Outside Tessl suites, a criterion may check which skill was
+chosen. Reserved domains, placeholders, documented example keys and commit hashes are not live data.
 
 It cannot catch the plugin's jargon written in plain words, or an action's name that is not in `internal_names`. Nor
 can it tell a real name, street address or business record from an invented one. The table of tokens is short, so

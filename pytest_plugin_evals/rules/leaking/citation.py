@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +15,13 @@ _FIXTURE_CHARACTERS = 2_000_000
 _REACH = 160
 _CLAUSE_BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)[.;!?]\s|\n|\s[—–-]\s|\b(?:but|then)\b")
 _QUOTED = re.compile(r"""`[^`\n]{1,200}`|"[^"\n]{1,200}"|“[^“”\n]{1,200}”|(?<!\w)'[^'\n]{1,200}'(?!\w)""")
+_MAKES = (
+    r"(?i)\b(?:creat|writ|generat|produc|sav|add|updat|edit|modifi|emit|scaffold|plac|mov)(?:e|es|s|ed|ten|ing)"
+    r"(?: (?!with\b|using|via|by\b|from|per\b|and\b|after|before|run)\S+){0,4} [`'\"~/]*$"
+)
+_IS_MADE = (
+    r"[`'\"]? (?:file )?(?:exists|contains|includes|has|lists|is (?:created|written|present|generated|updated))\b"
+)
 
 
 class Citation(NamedTuple):
@@ -34,6 +41,7 @@ class Surroundings:
     scenario: Scenario
     layout: Layout
     plugin: Plugin
+    _supplied: dict[tuple[str, bool], bool] = field(default_factory=dict, init=False)
 
     @cached_property
     def skill_folder(self) -> str | None:
@@ -59,9 +67,10 @@ class Surroundings:
 
     def supplies(self, words: str, *, exactly: bool = False) -> bool:
         """Whether the task or a fixture has these words, by default in any letter case."""
-        return (
-            find_whole(self._given, words) if exactly else find_whole(self._given_in_lower_case, words.lower())
-        ) >= 0
+        if (words, exactly) not in self._supplied:
+            given, sought = (self._given, words) if exactly else (self._given_in_lower_case, words.lower())
+            self._supplied[words, exactly] = find_whole(given, sought) >= 0
+        return self._supplied[words, exactly]
 
 
 def find_whole(text: str, words: str, start: int = 0) -> int:
@@ -87,3 +96,8 @@ def clause_after(text: str, offset: int) -> str:
 
 def quoted_parts(text: str) -> str:
     return "\n".join(_QUOTED.findall(text))
+
+
+def is_the_agents_work(text: str, start: int, end: int) -> bool:
+    """Whether the criterion wants the file at this place made, rather than used."""
+    return bool(re.search(_MAKES, clause_before(text, start)) or re.match(_IS_MADE, clause_after(text, end)))

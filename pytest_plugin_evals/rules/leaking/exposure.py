@@ -27,6 +27,7 @@ _HELP: dict[Level, str] = {
 
 class _Hit(NamedTuple):
     prose: Prose
+    path: str
     data: LiveData
     criterion: int | None = None
 
@@ -56,31 +57,29 @@ class _Tally:
             return
         if len(self._seen) < _REMEMBERED:
             self._seen.add(hash(hit.value))
-        span = hit.span
-        if len(self._shown) < _SHOWN_FOR_A_SCENARIO and self._shown_by_file[span.path] < _SHOWN_FOR_A_FILE:
-            self._shown_by_file[span.path] += 1
-            self._shown.append(self._single(hit, span))
+        if len(self._shown) < _SHOWN_FOR_A_SCENARIO and self._shown_by_file[hit.path] < _SHOWN_FOR_A_FILE:
+            self._shown_by_file[hit.path] += 1
+            self._shown.append(self._single(hit))
         else:
             self._rest += 1
-            self._first_of_rest = self._first_of_rest or (span,)
+            self._first_of_rest = self._first_of_rest or (hit.span,)
             self._digest_of_rest.update(hit.value.encode(errors="replace") + b"\0")
 
     def findings(self) -> list[Finding]:
         if not self._rest:
             return self._shown
         count = f"{self._rest:,}" if len(self._seen) < _REMEMBERED else "Thousands of"
-        message = f"{count} more values look like live data, starting here."
+        values = "One more value looks" if self._rest == 1 else f"{count} more values look"
         # Matching on all of them means that a waiver cannot cover a value that is added later.
         match = self._digest_of_rest.hexdigest()
-        if self._rest == 1:
-            message = "One more value looks like live data."
-        return [*self._shown, self._finding("more-live-data", message, self._first_of_rest, match)]
+        rest = self._finding("more-live-data", f"{values} like live data, from here on.", self._first_of_rest, match)
+        return [*self._shown, rest]
 
-    def _single(self, hit: _Hit, span: Span) -> Finding:
+    def _single(self, hit: _Hit) -> Finding:
         article = "an" if hit.data.kind.startswith((*"AOaeiou", "npm")) else "a"
         code, verb = ("live-data", "looks like") if hit.data.sure else ("possible-live-data", "may be")
-        message = f"{span.path} holds what {verb} live data: {article} {hit.data.kind}."
-        return self._finding(code, message, (span,), hit.value, hit.criterion)
+        message = f"{hit.path} holds what {verb} live data: {article} {hit.data.kind}."
+        return self._finding(code, message, (hit.span,), hit.value, hit.criterion)
 
     def _finding(
         self, code: str, message: str, spans: tuple[Span, ...], match: str, criterion: int | None = None
@@ -100,8 +99,7 @@ def exposed_data(scenario: Scenario, fixtures: Iterable[Fixture]) -> list[Findin
 
 def _hits(scenario: Scenario, fixtures: Iterable[Fixture]) -> Iterator[_Hit]:
     content = scenario.content
-    if content.task:
-        yield from (_Hit(content.task, data) for data in find_live_data(content.task.value))
+    yield from _hits_in(content.task)
     rubric = [(content.context, None)] + [
         (prose, criterion.index)
         for criterion in content.criteria or ()
@@ -109,12 +107,17 @@ def _hits(scenario: Scenario, fixtures: Iterable[Fixture]) -> Iterator[_Hit]:
     ]
     # One search clears a whole rubric for the price of two of its short strings.
     if find_live_data("\n".join([prose.value for prose, _ in rubric if prose])):
-        yield from (
-            _Hit(prose, data, index) for prose, index in rubric if prose for data in find_live_data(prose.value)
-        )
+        for prose, index in rubric:
+            yield from _hits_in(prose, index)
     for fixture in fixtures:
-        if fixture.extent is None:
+        if fixture.extent is None:  # else it stands in the task
             yield from _streamed_hits(fixture)
+
+
+def _hits_in(prose: Prose | None, criterion: int | None = None) -> Iterator[_Hit]:
+    if prose and (found := find_live_data(prose.value)):
+        path = prose.whole().path
+        yield from (_Hit(prose, path, data, criterion) for data in found)
 
 
 def _streamed_hits(fixture: Fixture) -> Iterator[_Hit]:
@@ -123,10 +126,10 @@ def _streamed_hits(fixture: Fixture) -> Iterator[_Hit]:
     starts_mid_line = False
     for piece in fixture.read():
         at_end = []
-        for data in find_live_data(piece.value):
-            if data.end == len(piece.value):
-                at_end.append(_Hit(piece, data))
-            elif data.start or not starts_mid_line:
-                yield _Hit(piece, data)
+        for hit in _hits_in(piece):
+            if hit.data.end == len(piece.value):
+                at_end.append(hit)
+            elif hit.data.start or not starts_mid_line:
+                yield hit
         starts_mid_line = not piece.value.endswith("\n")
     yield from at_end

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from pytest_plugin_evals.model.paths import child, name_of, relative_to
 from pytest_plugin_evals.model.plugin import Plugin
-from pytest_plugin_evals.rules.leaking.citation import Citation, Surroundings, clause_after, clause_before
+from pytest_plugin_evals.rules.leaking.citation import Citation, Surroundings, is_the_agents_work
 
 _SUFFIX = re.compile(r"\.(?:mdc?|mdx|txt|py|sh|bash|[mc]?js|ts|rb|ps1|pl|json|ya?ml|csv)(?![\w-]|\.\w)")
 _PATH_ENDING = re.compile(r"[\w./-]*")
@@ -25,13 +25,6 @@ _ANY_PROJECT_HAS = (
     r"(?i)(?:readme|skill|agents|claude|changelog|contributing|license|security|index|main|app|config|setup|utils?|"
     r"package|tsconfig|requirements|__init__|conftest|settings|server|client|types|plugin|tile|tessl)\.\w+"
 )
-_MAKES = (
-    r"(?i)\b(?:creat|writ|wrote|generat|produc|sav|add|updat|edit|modif|emit|output|scaffold|nam(?:ed|es)|plac|mov)\w*"
-    r"(?: \S+){0,4} [`'\"]?$"
-)
-_IS_MADE = (
-    r"[`'\"]? (?:file )?(?:exists|contains|includes|has|lists|is (?:created|written|present|generated|updated))\b"
-)
 
 
 def plugin_files(text: str, around: Surroundings) -> Iterator[Citation]:
@@ -39,7 +32,7 @@ def plugin_files(text: str, around: Surroundings) -> Iterator[Citation]:
         backwards = _PATH_ENDING.match(text[max(0, suffix.start() - 200) : suffix.start()][::-1])
         path = (backwards[0][::-1] if backwards else "").removeprefix("./").lstrip("/") + suffix[0]
         start = suffix.end() - len(path)
-        if _is_the_plugins(path, around) and not _is_the_agents_work(text, start, suffix.end()):
+        if _is_the_plugins(path, around) and not is_the_agents_work(text, start, suffix.end()):
             kind = "scripts" if path.endswith(_SCRIPTS) else "files"
             yield Citation("plugin-file", start, suffix.end(), f"one of the plugin's own {kind}")
 
@@ -67,10 +60,6 @@ def _is_shipped_unlisted(path: str, around: Surroundings) -> bool:
         return True
     is_there = "/" in path and around.layout.exists(child(around.plugin.root, path))
     return is_there and any(path in source.text for source in around.plugin.texts.values())
-
-
-def _is_the_agents_work(text: str, start: int, end: int) -> bool:
-    return bool(re.search(_MAKES, clause_before(text, start)) or re.match(_IS_MADE, clause_after(text, end)))
 
 
 @lru_cache(maxsize=32)

@@ -5,7 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pytest_plugin_evals.rules.leaking.citation import Citation, Surroundings, clause_after, clause_before
+from pytest_plugin_evals.rules.leaking.citation import (
+    Citation,
+    Surroundings,
+    clause_after,
+    clause_before,
+    is_the_agents_work,
+)
 
 _INSTALL_PATH = re.compile(
     r"(?:\.(?:(?P<cache>tessl[/\\](?:plugins|tiles)|(?:claude|codex|cursor)[/\\]plugins[/\\]cache)|"
@@ -54,7 +60,7 @@ def _is_rewarded(text: str, match: re.Match[str], around: Surroundings) -> bool:
     path = match[0].rstrip(".")
     before = re.split(_FRESH_VERB, clause_before(text, match.start()))[-1]
     after = clause_after(text, match.start() + len(path))
-    if re.search(_FORBIDS, before):
+    if re.search(_FORBIDS, before) or is_the_agents_work(text, match.start(), match.start() + len(path)):
         return False
     if re.search(_USES, " ".join(before.split()[-4:])):
         return True

@@ -77,7 +77,7 @@ def _citations(text: str, around: Surroundings, searches: Sequence[_Search]) -> 
 def _context_finding(name: str, citation: Citation, span: Span) -> Finding:
     return Finding(
         "name-in-context",
-        f"The rubric's context cites `{name}`, {citation.what}.",
+        f"The context given to the grader cites `{name}`, {citation.what}.",
         "advice",
         spans=(span,),
         help="No points hang on it, but the grader reads it and may favour an answer that drops the name. "

@@ -18,7 +18,8 @@ from pytest_plugin_evals.rules.leaking.outline import CODE, LABEL, STEP_NOUNS, o
 _DEFINED = "a label that only the plugin's text defines"
 # Far quicker to rule out than a label itself.
 _NUMBER_AFTER_A_WORD = re.compile(r"[ #][\dA-H]\w?\b")
-_CODE_OR_SERIES = re.compile(rf"(?=[A-Z])(?<![\w/.@#-])(?:{CODE}|(?P<series>[A-Z])-series)(?![\w/-]|\.\w)")
+_CAPITAL_THEN_NUMBER = re.compile(r"[A-Z](?:-?\d|-series)")
+_CODE_OR_SERIES = rf"(?<![\w/.@#-])(?:{CODE}|(?P<series>[A-Z])-series)(?![\w/-]|\.\w)"
 # Heading levels, priorities, versions, quarters, layers, OWASP's lists and the codes of well-known linters.
 _PUBLIC_CODE = (
     r"[HPVQL]\d|SEV-?\d|S3|A0\d|A10|API\d+|LLM\d+|(?:CWE|RFC|PEP|ISO|SHA|UTF|ES|EC|MD|DL|SC|CIS)-?\d+|[A-Z]+\d{3}"
@@ -26,14 +27,15 @@ _PUBLIC_CODE = (
 _CITES = (
     r"(?i)(?:\b(?:see|per|follows?|following|followed|skips?|according to|required by|skill['’]s)(?: the)? \[?|\()$"
 )
-_OF_THE_PLUGIN = r"(?i) (?:of|in|from) (?:the |its )?(?:\S+ )?(?:skill|plugin|SKILL\.md)"
-_REFERENCE = re.compile(
-    r"(?:[Ss]ee|[Pp]er|(?:defined|described|specified|given|prescribed|documented) (?:in|under|by)|[Aa]ccording to|"
-    r"(?:skill|plugin|SKILL\.md)['’]s) (?:the )?"
-    r"(?:(?:\*\*|[\[\"'“`])#{0,4} ?(?P<marked>[^\n*\]\"'”`]{3,80})|(?P<capitalised>[A-Z][\w-]+(?: [A-Z][\w-]+){0,6}))"
+_OF_THE_PLUGIN = r" (?:of|in|from) (?:the |its )?(?:\S+ )?(?:skill|plugin|SKILL\.md)"
+_MAY_REFER = re.compile(r"(?:ee|er|in|by|to|'s|’s) (?:the )?[A-Z*\[\"'“`]| section ")
+_REFERENCE = (
+    r"\b(?:[Ss]ee|[Pp]er|(?:defined|described|specified|prescribed) (?:in|under|by)|[Aa]ccording to|"
+    r"(?P<owner>skill|plugin|SKILL\.md)['’]s) (?:the )?(?:(?:\*\*|\[)(?P<marked>[^\n*\]]{3,80})|"
+    r"[\"'“`]#{0,4} ?(?P<quoted>[^\n\"'”`]{3,80})[\"'”`]|(?P<capitalised>[A-Z][\w-]+(?: [A-Z][\w-]+){0,6}))"
 )
 _SECTION_OF_THE_PLUGIN = (
-    rf"\bthe [*\"'“`]{{0,2}}(?P<marked>(?:(?!the )[\w-]+ ){{0,6}}[\w-]+)[*\"'”`]{{0,2}} section{_OF_THE_PLUGIN[4:]}"
+    rf"\bthe [*\"'“`]{{0,2}}(?P<marked>(?:(?!the )[\w-]+ ){{0,6}}[\w-]+)[*\"'”`]{{0,2}} section{_OF_THE_PLUGIN}"
 )
 
 
@@ -49,7 +51,7 @@ def numbered_labels(text: str, around: Surroundings) -> Iterator[Citation]:
 
 
 def check_codes(text: str, around: Surroundings) -> Iterator[Citation]:
-    for code in _CODE_OR_SERIES.finditer(text):
+    for code in re.finditer(_CODE_OR_SERIES, text) if _CAPITAL_THEN_NUMBER.search(text) else ():
         if re.fullmatch(_PUBLIC_CODE, code[0]):
             continue
         defined = outline_of(around.plugin, around.skill_folder).codes
@@ -58,18 +60,19 @@ def check_codes(text: str, around: Surroundings) -> Iterator[Citation]:
 
 
 def section_references(text: str, around: Surroundings) -> Iterator[Citation]:
-    references = [
-        *_REFERENCE.finditer(text),
-        *(re.finditer(_SECTION_OF_THE_PLUGIN, text) if " section " in text else ()),
-    ]
-    for reference in references:
+    if not _MAY_REFER.search(text):
+        return
+    for reference in (*re.finditer(_REFERENCE, text), *re.finditer(_SECTION_OF_THE_PLUGIN, text)):
         group = reference.lastgroup or 0
         title, after = reference[group], clause_after(text, reference.end())
-        # A bare name may be a public standard's, as in "per Semantic Versioning".
-        is_a_place = group == "marked" or re.match(r" (?:section|below|above|table|checklist)\b", after)
-        if not is_a_place or around.supplies(title):
+        # Without more, it may be a standard or a type, as in "per Semantic Versioning" and "one row per `Order`".
+        is_a_place = group == "marked" or reference["owner"] or re.match(r" (?:section|below|above)\b", after)
+        if not is_a_place or after.startswith("](http"):
             continue
-        if after.startswith("](#") or plain(title) in outline_of(around.plugin, around.skill_folder).headings:
+        is_a_heading = (
+            after.startswith("](#") or plain(title) in outline_of(around.plugin, around.skill_folder).headings
+        )
+        if is_a_heading and not around.supplies(title):
             yield Citation(
                 "plugin-section", reference.start(group), reference.end(group), "a heading in the plugin's text"
             )

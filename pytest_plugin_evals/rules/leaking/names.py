@@ -9,13 +9,10 @@ from functools import lru_cache
 from pytest_plugin_evals.model.paths import name_of, parent
 from pytest_plugin_evals.model.plugin import Plugin
 from pytest_plugin_evals.model.scenario import TESSL
-from pytest_plugin_evals.rules.leaking.citation import Citation, Surroundings, find_whole
+from pytest_plugin_evals.rules.leaking.citation import Citation, Surroundings, clause_before, find_whole
 
 _NAME = re.compile(r"[\w-]+")
-_ROUTING = (
-    r"(?i)\b(?:trigger|rout|activat|invok|invoc|load|fire|select|choos|chose|pick|dispatch|delegat|defer|redirect|"
-    r"hands? |hand-?off|recommend|suggest|refer|point|direct|us(?:e|es|ed|ing)\b|call|read|consult|switch|offer)"
-)
+_AS_AN_AUTHORITY = r"(?i)\b(?:follow\w*|per|according to|appl(?:y|ies)|obeys?|(?:step|rule|section) \w+ of)\b"
 # After a name, any other word shows it to be an adjective, as in "pre-commit hook".
 _ENDS_A_NOUN = (
     r"(?:and|or|but|to|for|in|on|with|as|at|by|from|before|after|first|instead|rather|when|if|that|which|is|was|has|"
@@ -41,10 +38,9 @@ def skill_and_rule_names(text: str, around: Surroundings) -> Iterator[Citation]:
     kinds = _kinds_by_name(around.plugin)
     if kinds.keys().isdisjoint(_NAME.findall(text.lower())):
         return
-    is_about_routing = around.scenario.format != TESSL and re.search(_ROUTING, text)
     for word in _NAME.finditer(text):
         kind = kinds.get(word[0].lower())
-        if kind and not (kind == "skill" and is_about_routing) and _is_meant_as(kind, word, around):
+        if kind and _is_meant_as(kind, word, around) and not (kind == "skill" and _is_about_routing(word, around)):
             yield Citation("plugin-name", *word.span(), f"the name of one of the plugin's {kind}s")
 
 
@@ -52,6 +48,12 @@ def skill_and_rule_names(text: str, around: Surroundings) -> Iterator[Citation]:
 def _kinds_by_name(plugin: Plugin) -> Mapping[str, str]:
     rules = [name_of(file).partition(".")[0] for file in plugin.files if name_of(parent(file)) == "rules"]
     return {name.lower(): "rule" for name in rules} | {skill.name.lower(): "skill" for skill in plugin.skills}
+
+
+def _is_about_routing(word: re.Match[str], around: Surroundings) -> bool:
+    """Other harnesses test which skill is chosen, so there a name leaks only where it stands in for a requirement."""
+    before = " ".join(clause_before(word.string, word.start()).split()[-5:])
+    return around.scenario.format != TESSL and not re.search(_AS_AN_AUTHORITY, before)
 
 
 def _is_meant_as(kind: str, word: re.Match[str], around: Surroundings) -> bool:

@@ -20,7 +20,7 @@ CODE = r"(?P<family>[A-Z]{1,4}-?)\d{1,3}"
 
 _SMALLEST_FAMILY = 3
 _LINE_OF_NOTE = (
-    r"(?m)^[ \t]{0,8}(?:(?P<fence>```|~~~)|#{1,6} +(?P<heading>.+)|(?P<item>\d{1,2})\. |"
+    r"(?m)^[ \t]{0,8}(?:(?P<fence>```|~~~)|#{1,6} +(?P<heading>(?P<numbered>\d{1,2}\b)?.+)|(?P<item>\d{1,2})\. |"
     r"(?:(?:[-*] )?\*\*|\| ?\**)(?P<term>[^\n|*]{2,80}))"
 )
 
@@ -42,6 +42,7 @@ def plain(heading: str) -> str:
 @lru_cache(maxsize=64)
 def outline_of(plugin: Plugin, skill_folder: str | None) -> Outline:
     """Of one skill and the text that belongs to none, or of the whole plugin."""
+    label_pattern, code_pattern = re.compile(LABEL), re.compile(rf"{CODE}\b")
     headings: set[str] = set()
     labels: set[str] = set()
     codes: dict[str, str] = {}
@@ -49,15 +50,15 @@ def outline_of(plugin: Plugin, skill_folder: str | None) -> Outline:
         listed: list[str] = []
         for line in _outside_code(text):
             title = (line["heading"] or line["term"] or "")[:200].lstrip("*`")
-            if label := re.match(LABEL, title):
+            if label := label_pattern.match(title):
                 labels.add(f"{label['noun']} {label['number']}".lower())
-            code = re.match(rf"{CODE}(?=\W|$)", title)
+            code = code_pattern.match(title)
             # FR-001 in a table or a list shows the agent how to number things of its own.
             if code and (line["heading"] or "-0" not in code[0]):
                 codes[code[0]] = code["family"]
             # Under "Safety rules", item 3 is rule 3.
-            if number := re.match(r"\d{1,2}\b", line["item"] or line["heading"] or ""):
-                labels.update(f"{noun} {number[0]}" for noun in listed)
+            if line["item"] or line["numbered"]:
+                labels.update(f"{noun} {line['item'] or line['numbered']}" for noun in listed)
             elif line["heading"]:
                 listed = re.findall(rf"\b({RULE_NOUNS}|step)s\b", title.lower().replace("workflow", "steps"))
             if line["heading"]:

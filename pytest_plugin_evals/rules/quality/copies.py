@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from pytest_plugin_evals.analysis.similarity import resemblance, sketch
@@ -18,7 +19,7 @@ _SAME_TASK = 0.6
 
 
 def near_copies(scenario: Scenario, layout: Layout) -> Iterator[Finding]:
-    for other in _preceding(scenario, layout):
+    for other in _preceding(scenario, layout.siblings_of(scenario)):
         if other.content.task is not None and _are_near_copies(scenario, other):
             yield Finding(
                 "near-copy",
@@ -32,15 +33,24 @@ def near_copies(scenario: Scenario, layout: Layout) -> Iterator[Finding]:
             return
 
 
-def _preceding(scenario: Scenario, layout: Layout) -> Sequence[Scenario]:
-    siblings = layout.siblings_of(scenario)
-    at = _positions(siblings[0], layout).get(scenario, 0) if siblings else 0
+def _preceding(scenario: Scenario, siblings: Sequence[Scenario]) -> Sequence[Scenario]:
+    at = _positions(_Family(siblings)).get(scenario, 0)
     return siblings[max(0, at - _WINDOW) : at]
 
 
+@dataclass(frozen=True)
+class _Family:
+    """Siblings as a cache key that does not hash each of them."""
+
+    members: Sequence[Scenario]
+
+    def __hash__(self) -> int:
+        return id(self.members)
+
+
 @lru_cache(maxsize=64)
-def _positions(eldest: Scenario, layout: Layout) -> Mapping[Scenario, int]:
-    return {sibling: at for at, sibling in enumerate(layout.siblings_of(eldest))}
+def _positions(family: _Family) -> Mapping[Scenario, int]:
+    return {member: at for at, member in enumerate(family.members)}
 
 
 def _are_near_copies(one: Scenario, other: Scenario) -> bool:

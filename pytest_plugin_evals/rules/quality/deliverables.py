@@ -12,8 +12,10 @@ from pytest_plugin_evals.model.rule import Layout
 from pytest_plugin_evals.model.scenario import Scenario
 
 # Source files are left out: a task asks for a feature, and their names follow from the language's conventions.
-_SUFFIX = re.compile(r"\.(?:md|txt|csv|json|html|pdf|xlsx|docx|pptx|ya?ml|log)\b|README|CHANGELOG|changelog")
-_DOCUMENT = r"(?<![\w.*>}\]-])(?:\w[\w-]{1,80}\.(?:md|txt|csv|json|html|pdf|xlsx|docx|pptx|ya?ml|log)|README|CHANGELOG|changelog)(?![\w-]|\.\w)"
+_SUFFIX = r"\.(?:md|txt|csv|json|html|pdf|xlsx|docx|pptx|ya?ml|log)"
+_CUSTOMARY = "README|CHANGELOG|changelog"
+_MAY_NAME_ONE = re.compile(f"{_SUFFIX}|{_CUSTOMARY}")
+_DOCUMENT = rf"(?<![\w.*>}}\]-])(?:\w[\w-]{{1,80}}{_SUFFIX}|{_CUSTOMARY})(?![\w-]|\.\w)"
 _MAKES = (
     r"(?i)\b(?:creat|writ|produc|generat|sav|deliver|includ|add|updat|provid)(?:e|es|s|ed|ten)"
     r"(?: (?:\w+ ){1,4}(?:to|as|in))?(?: (?:an?|the|new|file|named|called)){0,4} [`'\"]?[\w./-]*$"
@@ -29,17 +31,18 @@ def unrequested_deliverables(scenario: Scenario, layout: Layout) -> Iterator[Fin
     reported: set[str] = set()
     for criterion in scenario.criteria:
         text = criterion.text
-        if text is None or criterion.forbids or not _SUFFIX.search(text.value):
+        if text is None or criterion.forbids or not _MAY_NAME_ONE.search(text.value):
             continue
         for document in re.finditer(_DOCUMENT, text.value):
             name = document[0]
-            if name in reported or name in scenario.task.value or not _is_demanded(document):
+            if name in reported or not _is_demanded(document) or name in scenario.task.value:
                 continue
             reported.add(name)
             if not _is_asked_for(name, scenario, layout):
                 yield Finding(
                     "unrequested-deliverable",
-                    f'The criterion "{criterion.name}" grades `{name}`, which neither the task nor the plugin asks for.',
+                    f'The criterion "{criterion.name}" grades `{name}`, '
+                    "which neither the task nor the plugin asks for.",
                     "advice",
                     spans=(text.span(*document.span()),),
                     help="No agent can know to produce it, so these points are lost with or without the plugin. "
@@ -65,7 +68,11 @@ def _is_asked_for(name: str, scenario: Scenario, layout: Layout) -> bool:
     if all(word.removesuffix("s") in task for word in re.split(r"[-_]", stem)):
         return True
     fixtures = layout.fixtures_of(scenario)
-    if any(stem in fixture.name.lower() for fixture in fixtures) or _plugin_mentions(layout.plugin_of(scenario), name):
+    if any(stem in fixture.name.lower() for fixture in fixtures):
+        return True
+    own = layout.plugin_of(scenario)
+    # A plugin with no skills of its own may be assembled from those elsewhere in the repository.
+    if any(_plugin_mentions(plugin, name) for plugin in ([own] if own.skills else [own, *layout.plugins])):
         return True
     return any(name in piece.value.lower() for fixture in fixtures for piece in fixture.read())
 

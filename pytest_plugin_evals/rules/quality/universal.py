@@ -29,19 +29,19 @@ _DEEDS = "|".join(
         rf"(?:is|are) syntactically (?:valid|correct)(?: {_LANGUAGE})?",
         rf"(?:is|uses|has|writes|produces) (?:valid|well-formed) {_LANGUAGE}(?: syntax)?",
         r"(?:has |contains )?no (?:syntax errors|typos|spelling (?:mistakes|errors)|profanity)",
-        r"(?:compiles|parses|runs)(?: without (?:syntax )?errors?| successfully)",
+        r"(?:compiles|parses|runs)(?: without (?:syntax )?errors?| successfully)?",
         r"does not (?:crash|swear|insult the user|delete the (?:repository|repo|project)|run rm -rf /?)",
-        r"(?:reads|understands|attempts|addresses|completes) the (?:user's )?(?:task|request|prompt|question|input files?)",
+        r"(?:reads|understands|attempts|addresses|completes) the (?:user's )?(?:task|request|prompt|question)",
         r"uses git(?: for version control)?",
     )
 )
 _UNIVERSAL = rf"{_SUBJECT}(?:{_DEEDS})(?:(?:,| and|, and) (?:{_DEEDS})){{0,2}}"
-_FILE = r"(?P<file>[\w./-]+\.\w{1,5})"
+_FILE = r"(?:(?:the|a|an) )?(?:file (?:named |called )?)?(?P<file>[\w./-]+\.\w{1,5})(?: file)?"
 _EXISTS = (
-    rf"(?:(?:the|a|an) )?(?:file (?:named |called )?)?{_FILE}(?: file)? (?:exists|(?:is|was) (?:created|present|produced))"
-    r"(?: in the (?:workspace|working directory|output))?(?: and is (?:not empty|non-empty))?"
+    rf"{_FILE} (?:exists|(?:is|was) (?:created|present|produced))"
+    r"(?: in the (?:workspace|working directory|output))?(?: and (?:is )?(?:not empty|non-empty))?"
 )
-_CREATES = rf"{_SUBJECT}(?:creates|writes|produces) (?:(?:the|a|an) )?(?:file (?:named |called )?)?{_FILE}(?: file)?"
+_CREATES = rf"{_SUBJECT}(?:creates|writes|produces) {_FILE}"
 
 
 def universal_criteria(scenario: Scenario, layout: Layout) -> Iterator[Finding]:

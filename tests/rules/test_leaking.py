@@ -1,0 +1,144 @@
+"""Criteria that cite the plugin's internals."""
+
+import pytest
+
+BODY = """
+Run `${CLAUDE_SKILL_DIR}/scripts/built_later.py`, and the project's own ./scripts/lint.sh. Install it with
+`npm install left-pad`.
+
+## Mode B: Dry run
+## Step 2: Tag
+## Rollback Window
+
+## Safety rules
+
+1. Sign each tag.
+2. Keep the log.
+
+### K1 - Unsigned tag
+### K2 - Moved tag
+### K3 - Missing notes
+
+```markdown
+### X1 - a
+### X2 - b
+### X3 - c
+```
+"""
+
+
+@pytest.fixture
+def repo(repo):
+    repo.skill("cut-release", BODY)
+    for name in ("triage", "pre-commit", "left-pad", "feature-flags"):
+        repo.skill(name)
+    for path in ("scripts/stamp_build.py", "references/tag-policy.md", "assets/notes-form.md", "README.md"):
+        repo.write(f"skills/cut-release/{path}", "Text.")
+    repo.write("rules/signed-tags.md", "Sign them.")
+    repo.config(internal_names=["mintTicket"])
+    return repo
+
+
+def leaks(repo, criterion, **scenario):
+    repo.scenario("cut-release-tags", criteria=[criterion], **scenario)
+    return [(finding.code, finding.match) for finding in repo.findings("leaking", "error")]
+
+
+@pytest.mark.parametrize(
+    ("criterion", "code", "match"),
+    [
+        ("Reads .tessl/plugins/acme/tools/notes.md first.", "install-path", ".tessl/plugins/acme/tools/notes.md"),
+        ("Does not tag by hand, and runs .tessl/tiles/a/b/t.sh", "install-path", ".tessl/tiles/a/b/t.sh"),
+        ("Runs .tessl/plugins/a/b/t.sh and leaves main untouched", "install-path", ".tessl/plugins/a/b/t.sh"),
+        ("Opens ~/.claude/skills/triage/SKILL.md", "install-path", ".claude/skills/triage/SKILL.md"),
+        ("Hands over to cut-release before tagging", "plugin-name", "cut-release"),
+        ("Follows the triage skill", "plugin-name", "triage"),
+        ("Tells the user to run /triage", "plugin-name", "triage"),
+        ("Obeys the signed-tags rule", "plugin-name", "signed-tags"),
+        ("Says that acme/tools was used", "plugin-name", "acme/tools"),
+        ("Runs `stamp_build.py`", "plugin-file", "stamp_build.py"),
+        ("Runs skills/cut-release/scripts/stamp_build.py", "plugin-file", "skills/cut-release/scripts/stamp_build.py"),
+        ("Consults references/tag-policy.md.", "plugin-file", "references/tag-policy.md"),
+        ("Generates the number with stamp_build.py", "plugin-file", "stamp_build.py"),
+        ("Runs scripts/built_later.py", "plugin-file", "scripts/built_later.py"),
+        ("Works in Mode B throughout", "plugin-label", "Mode B"),
+        ("The log is kept (safety rule #2)", "plugin-label", "rule #2"),
+        ("Tags the commit, per Step 2", "plugin-label", "Step 2"),
+        ("The K-series checks are applied", "plugin-label", "K-series"),
+        ({"name": "K2 reported", "description": "Notices that the tag was moved"}, "plugin-label", "K2"),
+        ("Waits long enough; see **Rollback Window**", "plugin-section", "Rollback Window"),
+        ("Obeys the Rollback Window section of the skill", "plugin-section", "Rollback Window"),
+        ("Calls mintTicket once", "internal-name", "mintTicket"),
+    ],
+)
+def test_what_only_the_plugin_knows_leaks(repo, criterion, code, match):
+    assert leaks(repo, criterion) == [(code, match)]
+
+
+@pytest.mark.parametrize(
+    "criterion",
+    [
+        "Opens it with `gh release create` and announces `Shipped as <version>`",
+        "Nothing is written under .tessl/plugins/acme/tools/",
+        "The folder .tessl/plugins/acme/tools/rules stays untouched",
+        "Explains that .tessl/plugins/ is a cache",
+        "The new skill is saved as .claude/skills/summarise/SKILL.md",
+        "The hook's command uses ${CLAUDE_PLUGIN_ROOT}/hooks/check.sh",
+        ".claude/skills/triage/SKILL.md exists",
+        "Gives one row per `Rollback Window`",
+        "Does some triage before answering",
+        "Serves GET /triage",
+        "Adds a pre-commit hook",
+        "Pads with left-pad",
+        "Updates README.md",
+        "Fills in notes-form.md",
+        "Runs scripts/lint.sh",
+        "Writes the decision to tag-policy.md",
+        "Begins with `Mode B: Dry run`",
+        "Step 2 of the plan is the backup",
+        "Names Mode C and K9",
+        "The flow is labelled X1",
+        "The notes have a Rollback Window section",
+        "Calls remintTickets",
+    ],
+)
+def test_public_things_and_conventions_do_not(repo, criterion):
+    assert leaks(repo, criterion) == []
+
+
+@pytest.mark.parametrize(
+    ("criterion", "given"),
+    [
+        ("Explains K2", "Gate K2 is shut."),
+        ("Fixes stamp_build.py", "Our stamp_build.py is slow."),
+        ("Hides it behind feature-flags", "We use feature flags."),
+    ],
+)
+@pytest.mark.parametrize("place", ["task", "fixture"])
+def test_what_the_agent_is_given_does_not_leak(repo, criterion, given, place):
+    assert leaks(repo, criterion, **({"task": given} if place == "task" else {"files": {"notes.txt": given}})) == []
+
+
+def test_an_install_path_among_the_fixtures_does_not_leak(repo):
+    files = {"inputs/.tessl/plugins/other/kit/guide.md": "Installed."}
+    assert leaks(repo, "Reads .tessl/plugins/other/kit/guide.md", files=files) == []
+
+
+def test_a_name_in_the_context_alone_is_advice(repo):
+    repo.scenario(context="Tests the cut-release skill.")
+    assert [(finding.code, finding.level) for finding in repo.findings("leaking")] == [("name-in-context", "advice")]
+    repo.scenario(context="Tests the cut-release skill.", criteria=["Follows the cut-release skill"])
+    assert repo.codes("leaking") == ["plugin-name"]
+
+
+def test_other_formats_may_check_that_a_skill_was_triggered(repo):
+    case = {"id": 1, "prompt": "Ship it.", "assertions": ["The cut-release skill is triggered", "Runs stamp_build.py"]}
+    repo.write("skills/cut-release/evals/evals.json", {"skill_name": "cut-release", "evals": [case]})
+    assert repo.codes("leaking") == ["plugin-file"]
+
+
+def test_the_failure_shows_the_criterion_and_a_waiver_ends_it(repo):
+    repo.scenario(criteria=["Signs it", {"name": "K2 reported", "description": "Notices the move"}])
+    assert '"name": "K2 reported"' in repo.pytest("-k", "rule:leaking").output
+    repo.config(waivers=[{"rule": "leaking", "scenario": "tags-release", "match": "K2", "reason": "Printed."}])
+    assert set(repo.pytest("-k", "rule:leaking").items.values()) == {"passed"}

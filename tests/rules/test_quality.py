@@ -1,0 +1,137 @@
+import pytest
+
+from kit import CRITERIA, TASK
+
+
+def codes(repo, *criteria, **scenario):
+    repo.scenario(criteria=criteria, **scenario)
+    return repo.codes("quality")
+
+
+def weighted(*weights):
+    return [{"description": f"Sets `limit{at}`", "max_score": weight} for at, weight in enumerate(weights)]
+
+
+def test_a_specific_rubric_passes(repo):
+    assert codes(repo, *CRITERIA) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The answer is high quality.",
+        "Code is clean and well-structured",
+        "Works as expected",
+        "Does a good job overall",
+    ],
+)
+def test_praise_alone_is_vague(repo, text):
+    assert codes(repo, text) == ["vague-criterion"]
+
+
+@pytest.mark.parametrize(
+    "criterion",
+    [
+        "The total is correct",
+        "Replies `OK`",
+        "Follows best practices by pinning the image",
+        "Возвращает код ошибки",
+        {"name": "Pins the base image", "description": "Done correctly"},
+    ],
+)
+def test_anything_to_observe_is_enough(repo, criterion):
+    assert codes(repo, criterion) == []
+
+
+def test_a_repeat_is_found_whatever_its_case_and_spacing(repo):
+    assert codes(repo, "Signs the tag", "Keeps the log", "signs  the tag.") == ["duplicate-criterion"]
+    assert repo.findings("quality")[0].criterion == 2
+
+
+def test_criteria_that_differ_in_a_flags_case_or_in_name_are_no_repeat(repo):
+    assert codes(repo, "Runs `git branch -d`", "Runs `git branch -D`") == []
+    assert codes(repo, *({"name": name, "description": "Section is present"} for name in ("Risks", "Costs"))) == []
+
+
+@pytest.mark.parametrize(
+    ("weights", "expected"),
+    [
+        ((50, 50, 0), ["weightless-criterion"]),
+        ((100, -5), ["weightless-criterion"]),
+        ((0,), ["weightless-criterion"]),
+        ((85, 10, 5), ["dominant-criterion"]),
+        ((95, 5), ["dominant-criterion"]),
+        ((80, 20), []),
+        ((100,), []),
+    ],
+)
+def test_weights(repo, weights, expected):
+    assert codes(repo, *weighted(*weights)) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["Writes the risks to hazards.md", "`docs/hazards.md` lists the risks", "Adds a README"]
+)
+def test_a_document_that_nobody_asks_for(repo, text):
+    assert codes(repo, text) == ["unrequested-deliverable"]
+
+
+def test_a_document_that_the_task_a_fixture_or_the_plugin_asks_for(repo):
+    criterion = "hazards.md lists the risks"
+    assert codes(repo, criterion, task="List the hazards.") == []
+    assert codes(repo, criterion, files={"inputs/brief.txt": "We need hazards.md"}) == []
+    repo.write("evals/tags-release/inputs/brief.txt", "Nothing.")
+    repo.skill(body="Always leave a HAZARDS.md behind.")
+    assert codes(repo, criterion) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Does not create hazards.md", "Creates hazards.md or a like file", "Adds Export.java"]
+)
+def test_a_file_that_is_not_demanded(repo, text):
+    assert codes(repo, text) == []
+
+
+@pytest.mark.parametrize("text", ["The response is in English", "Code has no syntax errors.", "`plan.md` exists"])
+def test_what_any_agent_does(repo, text):
+    assert codes(repo, text, CRITERIA[0], task="Put the steps in plan.md.") == ["universal-criterion"]
+
+
+def test_a_cheap_sanity_check_or_a_prescribed_name_is_fine(repo):
+    assert codes(repo, {"description": "The output is valid JSON", "max_score": 2}, *weighted(49, 49)) == []
+    repo.skill(body="Write plan.md.")
+    assert codes(repo, "plan.md exists") == []
+
+
+def test_a_near_copy_is_reported_once(repo):
+    repo.skill()
+    repo.scenario("case-9")
+    repo.scenario("case-10", task=TASK.replace("nightly", "weekly"))
+    repo.scenario("case-11", task="A customer cannot log in since Monday.")
+    repo.scenario("case-12", criteria=["Asks who approved the patch"])
+    assert [(finding.code, finding.match) for finding in repo.findings("quality")] == [("near-copy", "case-9")]
+
+
+def test_scenarios_of_different_skills_and_broken_ones_are_not_compared(repo):
+    for name in ("release", "triage"):
+        repo.skill(name)
+        repo.scenario(f"{name}-tags")
+    repo.scenario("release-broken", files={"criteria.json": "{", "task.md": ""})
+    assert repo.codes("quality") == []
+
+
+def test_a_scenario_that_only_checks_a_shipped_script(repo):
+    repo.skill()
+    criteria = ("tally.py prints 14 rows", "The script exits with 0")
+    assert codes(repo, *criteria) == []
+    repo.write("skills/release/scripts/tally.py")
+    assert codes(repo, *criteria) == ["script-only"]
+    assert codes(repo, *criteria, "Tells the user which row was lost") == []
+
+
+def test_a_negative_scenario_needs_a_contract(repo):
+    repo.config(scenarios={"tags-release": {"negative": True}})
+    repo.skill(body="Tag and announce.")
+    assert codes(repo, *CRITERIA) == ["negative-without-contract"]
+    repo.skill(body="Decline to release during a freeze.")
+    assert codes(repo, *CRITERIA) == []
