@@ -66,7 +66,8 @@ _EXTENSIONS = (
 )
 FILE_NAME = re.compile(rf"(?<![\w./*@~-])[\w./*@~-]{{0,200}}\.(?:{_EXTENSIONS})\b(?![.(]\w|\()")
 _FILE = re.compile(
-    rf"[\w./*@~{{}}<>-]*(?:/|\.(?:{_EXTENSIONS}))|[\w.-]+(?:/[\w.-]+){{2,}}|(?:Docker|Make|Gem|Jenkins)file|README|CHANGELOG"
+    rf"[\w./*@~{{}}<>-]*(?:/|\.(?:{_EXTENSIONS}))|[\w.-]+(?:/[\w.-]+){{2,}}"
+    r"|\.[a-z]+|(?:Docker|Make|Gem|Jenkins)file|README|CHANGELOG"
 )
 _CODE = re.compile(
     r"^[@$/:.]\w|\w_\w|^[a-z]+[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z]|\w\w\.[A-Za-z]\w|\w::\w|\w=\w|\(\)$|-(?:NNN|XXX)"

@@ -12,7 +12,7 @@ task cannot be done without the giveaway, the scenario is too narrow.
 | `pattern-in-task` | error | A pattern that a grader requires matches the prompt's own words |
 | `value-in-input` | advice | A rewarded value, or a match of a required pattern, stands only in a fixture or in quoted input |
 | `pattern-in-skill` | advice | A pattern that searches the whole transcript matches the skill's text, so loading the skill satisfies it |
-| `copied-example` | error, or advice for a partial copy | A fixture copies an example from the plugin's text |
+| `copied-example` | error, or advice for a partial copy | A fixture, or a code block in the task, copies an example from the plugin's text |
 | `fixture-is-example` | advice | A fixture lives in a skill's own examples folder |
 
 Letter case, line wraps, emphasis and curly quotes hide nothing, and part of a word is no match. These do not bleed:
@@ -22,15 +22,17 @@ Letter case, line wraps, emphasis and curly quotes hide nothing, and part of a w
 - a value that the criterion only gives as an example;
 - the subject of a criterion whose points hang on a value that the task lacks.
 
-A repeated sentence is judged by a small fixed formula, with no model: it weighs how much of each text the other holds,
-whether both ask for or both forbid the thing, whether the criterion needs more than the task gives, and whether
-the other criteria mirror the task too. Each finding says which words are shared.
+A repeated sentence is judged by a short formula whose weights were fitted to model-labelled criteria; no language
+model runs. It weighs how much of each text the other holds, whether both ask for or both forbid the thing, whether
+the criterion needs more than the task gives, and whether the other criteria mirror the task too. A story, a question
+or a list of choices gives advice at most. Each finding says which words are shared.
 
 ## What it cannot catch
 
 - A giveaway in other words. "See whether a ticket exists first" gives away "Searches for duplicates before filing",
   but they share nothing to search for. The `lift` item shows it, as a criterion that the baseline already earns.
 - Whether the user truly needs what the task states. If a requirement has to stay, waive the finding with that reason.
+- Anything past the first 4,000 characters of a criterion.
 - Prose in languages other than English, beyond exact values and shared words.
 - A copied example that starts after the first 50,000 characters of a fixture.
 

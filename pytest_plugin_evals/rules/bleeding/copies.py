@@ -55,8 +55,8 @@ def _copied(subject: str, match: str, copy: Copy) -> Finding:
     example = copy.in_plugin
     return Finding(
         "copied-example",
-        f"{subject} {'copies' if copy.sure else 'is close to'} an example in {example.path}: "
-        f"{copy.share:.0%} of the wording is the same.",
+        f"{subject} {'copies' if copy.sure else 'partly copies'} an example in {example.path}: "
+        f"{copy.share:.0%} of the shorter one stands in the other.",
         "error" if copy.sure else "advice",
         spans=(copy.in_input, example),
         help=f"{_WHY} Give the input its own names, figures and wording.",
