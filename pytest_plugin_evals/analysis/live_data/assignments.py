@@ -23,7 +23,7 @@ _SECRET_KEY = (
 )
 _LAST_WORDS = ("key", "token", "secret", "password", "passwd", "passphrase", "pass", "pwd")
 # Names that hold a secret's name or place, or a key or token that opens nothing.
-_HARMLESS = re.compile(
+_HARMLESS = (
     r"\b(?:id|ids|name|url|uri|path|file|dir|arn|ref|hash|digest|sha|type|endpoint|header|env|var|prefix|version|"
     r"public|publishable|pub|site|page|next|sync|continuation|cursor|csrf|xsrf|idempotency|cache|partition|sort|"
     r"primary|foreign|object|routing|project|issue|gpg|fingerprint|address|contract|encrypted|hashed|expires)\b"
@@ -42,7 +42,7 @@ _ASSIGNED = (
 @lru_cache(maxsize=1024)
 def _names_a_secret(name: str) -> bool:
     words = [word.lower() for word in re.findall(_NAME_WORD, name)]
-    if _HARMLESS.search(" ".join(words[-3:])):
+    if re.search(_HARMLESS, " ".join(words[-3:])):
         return False
     return (
         any(re.search(_SECRET_WORD, word) for word in words)

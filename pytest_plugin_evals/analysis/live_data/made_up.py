@@ -6,12 +6,12 @@ import re
 import string
 
 _JUDGED_LENGTH = 200
-_STAND_IN = re.compile(
+_STAND_IN = (
     r"example|sample|dummy|fake|mock|placeholder|redacted|masked|change.?(?:me|this|it)|replace|insert|your|"
     r"not.?(?:a.?)?real|do.?not|invalid|xxxx|\*\*\*|\.\.\.|…|•|deadbeef|foobar"
 )
-_REFERENCE = re.compile(r"^[$%<{\[(@!#]\w*[{(<\[]|^[<{\[(]|^\$[A-Za-z_]+\d*$|^\$[A-Z_][A-Z\d_]*\b|^%\w+%|[$#]\{|\{\{")
-_STOCK_PASSWORD = re.compile(
+_REFERENCE = r"^[$%<{\[(@!#]\w*[{(<\[]|^[<{\[(]|^\$[A-Za-z_]+\d*$|^\$[A-Z_][A-Z\d_]*\b|^%\w+%|[$#]\{|\{\{"
+_STOCK_PASSWORD = (
     r"pass|pwd|secret|token|key|test|demo|admin|root|guest|user|local|default|hunter2|letmein|qwerty|welcome|"
     r"postgres|mysql|mongo|redis|rabbit|minio|hardcoded|wrong|abc|xyz|123"
 )
@@ -23,7 +23,7 @@ _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _CLUSTER = re.compile(r"[^aeiouy]{5}|q[^u]|[jvz][^aeiouy]")
 
 _RESERVED_ENDINGS = frozenset({"test", "example", "invalid", "localhost", "local"})
-_STOCK_NAME = re.compile(
+_STOCK_NAME = (
     r"(?:^|[./_-])(?:example|acme|contoso|fabrikam|your|my-?(?:org|co|app|site|domain|team|repo|project|shop|store))|"
     r"(?:^|[./])(?:company|domain|test|foo|bar|sample|demo|fake|org|owner|user|repo|host|octo[\w-]{0,9})(?:/|\.\w+$|$)"
 )
@@ -32,13 +32,13 @@ _STOCK_NAME = re.compile(
 def is_placeholder(value: str) -> bool:
     """A reference to a variable, a gap to fill in, or a value that says that it is an example."""
     value = value[:_JUDGED_LENGTH]
-    return bool(_REFERENCE.search(value) or _STAND_IN.search(value.lower()))
+    return bool(re.search(_REFERENCE, value) or re.search(_STAND_IN, value.lower()))
 
 
 def is_stock_password(value: str) -> bool:
     """The sort that tutorials use: `postgres`, `s3cr3t`, `admin123`."""
     value = value[:_JUDGED_LENGTH].lower()
-    return bool(_STOCK_PASSWORD.search(value) or _STOCK_PASSWORD.search(value.translate(_LEET)))
+    return bool(re.search(_STOCK_PASSWORD, value) or re.search(_STOCK_PASSWORD, value.translate(_LEET)))
 
 
 def is_typed_in_order(value: str) -> bool:
@@ -84,4 +84,4 @@ def _is_pronounceable(piece: str) -> bool:
 def is_made_up_name(name: str) -> bool:
     """A host or a repository that is reserved for examples, or that everybody uses for them."""
     name = name.lower()
-    return name.rpartition(".")[2] in _RESERVED_ENDINGS or bool(_STOCK_NAME.search(name))
+    return name.rpartition(".")[2] in _RESERVED_ENDINGS or bool(re.search(_STOCK_NAME, name))

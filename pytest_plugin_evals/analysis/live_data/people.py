@@ -15,12 +15,12 @@ _MAIL_PROVIDER = (
 )
 # Two letters are a country, unless they end a file's name, as in `icon@2x.js`.
 _TOP_LEVEL = r"com|org|net|edu|gov|info|biz|dev|app|tech|cloud|(?!js|ts|py|md|sh|rb|rs|cs|kt|go|ex|gz|tf)[a-z]{2}"
-_NOBODY = re.compile(
+_NOBODY = (
     r"[a-z]|j?(?:doe|smith)|(?:john|jane|joe|alice|bob|carol|charlie|dave|eve|mallory|doe|smith|foo|bar|baz|abc|xyz|"
     r"me|you|my|name|first|last|some|one|body|new|user|test|tester|demo|person|customer|attacker|victim|e?mail|"
     r"address){1,3}"
 )
-_ROLE = re.compile(
+_ROLE = (
     r"(?:^|[._+-])(?:git|no-?reply|do-?not-?reply|admin|root|support|help|info|hello|contact|sales|billing|security|"
     r"privacy|legal|abuse|postmaster|team|ops|dev|devops|sre|oncall|platform|engineering|alerts?|notifications?|bot|ci|"
     r"actions?|deploy|service|orders|press|hr|jobs|feedback|review|ubuntu|ec2-user)(?:$|[._+-])"
@@ -35,7 +35,9 @@ _FICTIONAL_NUMBER = r"1?(?:\d{3})?555\d{4,7}|1?8(?:00|88|77|66)\d{7}|440?(?:7700
 
 def _is_nobody(name: str) -> bool:
     words = re.findall("[a-z]+", name.lower())
-    return is_placeholder(name) or (all(map(_NOBODY.fullmatch, words)) and sum(map(str.isdigit, name)) < 5)
+    return is_placeholder(name) or (
+        all(re.fullmatch(_NOBODY, word) for word in words) and sum(map(str.isdigit, name)) < 5
+    )
 
 
 def _address(match: re.Match[str], text: str) -> LiveData | None:
@@ -47,7 +49,7 @@ def _address(match: re.Match[str], text: str) -> LiveData | None:
     if not mailbox or _is_nobody(mailbox):
         return None
     sure = bool(re.fullmatch(_MAIL_PROVIDER, domain))
-    if not sure and (is_login or is_made_up_name(domain) or _ROLE.search(mailbox.lower()) or _is_robot(domain)):
+    if not sure and (is_login or is_made_up_name(domain) or re.search(_ROLE, mailbox.lower()) or _is_robot(domain)):
         return None
     kind = "personal mail address" if sure else "mail address"
     return LiveData(match.start() - len(mailbox), match.end("domain"), kind, sure)
@@ -75,7 +77,7 @@ def _american_phone(match: re.Match[str], text: str) -> LiveData | None:
 
 def _home_folder(match: re.Match[str], text: str) -> LiveData | None:
     name = match["name"]
-    if _is_nobody(name) or _ROLE.search(name.lower()) or re.fullmatch(_SHARED_ACCOUNT, name.lower()):
+    if _is_nobody(name) or re.search(_ROLE, name.lower()) or re.fullmatch(_SHARED_ACCOUNT, name.lower()):
         return None
     return LiveData(*match.span("name"), "home folder", sure=False)
 

@@ -14,7 +14,7 @@ from pytest_plugin_evals.model.scenario import Scenario
 _FIXTURE_CHARACTERS = 2_000_000
 _REACH = 160
 _CLAUSE_BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)[.;!?]\s|\n|\s[—–-]\s|\b(?:but|then)\b")
-_QUOTED = re.compile(r"""`[^`\n]{1,200}`|"[^"\n]{1,200}"|“[^“”\n]{1,200}”|(?<!\w)'[^'\n]{1,200}'(?!\w)""")
+_QUOTED = r"""`[^`\n]{1,200}`|"[^"\n]{1,200}"|“[^“”\n]{1,200}”|(?<!\w)'[^'\n]{1,200}'(?!\w)"""
 _MAKES = (
     r"(?i)\b(?:creat|writ|generat|produc|sav|add|updat|edit|modifi|emit|scaffold|plac|mov)(?:e|es|s|ed|ten|ing)"
     r"(?: (?!with\b|using|via|by\b|from|per\b|and\b|after|before|run)\S+){0,4} [`'\"~/]*$"
@@ -95,7 +95,7 @@ def clause_after(text: str, offset: int) -> str:
 
 
 def quoted_parts(text: str) -> str:
-    return "\n".join(_QUOTED.findall(text))
+    return "\n".join(re.findall(_QUOTED, text))
 
 
 def is_the_agents_work(text: str, start: int, end: int) -> bool:

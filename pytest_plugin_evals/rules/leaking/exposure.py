@@ -68,7 +68,7 @@ class _Tally:
     def findings(self) -> list[Finding]:
         if not self._rest:
             return self._shown
-        count = f"{self._rest:,}" if len(self._seen) < _REMEMBERED else "Thousands of"
+        count = f"{self._rest:,}" if len(self._seen) < _REMEMBERED else "Many"
         values = "One more value looks" if self._rest == 1 else f"{count} more values look"
         # Matching on all of them means that a waiver cannot cover a value that is added later.
         match = self._digest_of_rest.hexdigest()
