@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -44,6 +44,8 @@ class Step:
 class Workflow:
     anchor: str
     load: Callable[[], tuple[Step, ...]] = tuple
+    list_all: Callable[[], Sequence[Workflow]] = tuple
+    """Every workflow of its repository, itself included."""
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:

@@ -8,7 +8,7 @@ disagree with those on record. A publish whose failure is hidden leaves CI green
 |---|---|---|
 | `recurring-eval` | error | A step runs `tessl eval run` or `tesslio/skill-eval` on a push, pull request or schedule |
 | `manual-eval` | advice | Such a step runs only on other events, such as `workflow_dispatch` or `when: manual` |
-| `rig-eval` | advice | Such a step is in a repository with no plugin, which is taken for a separate measurement rig |
+| `rig-eval` | advice | The repository neither holds nor publishes a plugin, so it is a separate measurement rig |
 | `hidden-publish` | error | `continue-on-error`, `allow_failure` or `\\|\\| true` hides the failure of a publish |
 | `tolerated-publish` | advice | The same, but it depends on an expression or exit code, or a later step deals with it |
 
@@ -53,9 +53,11 @@ jobs:
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from pytest_plugin_evals.model.errors import Unreadable
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.rule import Repository, Rule
 from pytest_plugin_evals.model.source import Span
@@ -86,7 +88,7 @@ def check(workflow: Workflow, repo: Repository) -> Iterator[Finding]:
         if not step.triggers:
             continue
         for use in _uses(step, _EVALS):
-            yield _eval_run(step, use, has_plugin=bool(repo.layout.plugins))
+            yield _eval_run(step, use, has_plugin=bool(repo.layout.plugins) or _any_publishes(workflow))
         for use in _uses(step, _PUBLISHES):
             yield from _hidden_failures(step, use)
 
@@ -101,6 +103,15 @@ def _uses(step: Step, names: tuple[str, ...]) -> Iterator[_Use]:
                     yield _Use(name, step.script.span(command.start, command.end), command.fallbacks)
 
 
+def _any_publishes(workflow: Workflow) -> bool:
+    """A repository that publishes a plugin is no rig, even if we find none: its CI may build it."""
+    for each in workflow.list_all():
+        with suppress(Unreadable):
+            if any(use for step in each.steps for use in _uses(step, _PUBLISHES)):
+                return True
+    return False
+
+
 def _eval_run(step: Step, use: _Use, *, has_plugin: bool) -> Finding:
     recurring = [trigger for trigger in step.triggers if trigger.recurring]
     events = ", ".join(dict.fromkeys(f"`{trigger.event}`" for trigger in recurring or step.triggers))
@@ -113,7 +124,7 @@ def _eval_run(step: Step, use: _Use, *, has_plugin: bool) -> Finding:
         "Remove the step, or let it run only when someone starts it.",
     )
     if not has_plugin:
-        why = "This repository holds no plugin, so it is taken for a separate measurement rig, which may run evals."
+        why = "No plugin is found or published here, so this is taken for a separate measurement rig, which may do so."
         return replace(finding, code="rig-eval", level="advice", help=why)
     if not recurring:
         why = f"{_PUBLISH_RUNS_THEM} A run on request is fine for debugging; do not let it stand in for that one."

@@ -285,8 +285,14 @@ def test_a_failure_shows_the_calls_and_the_nearest_miss(judge):
         "    1. Bash ls (succeeded)",
         '>   2. mcp__tracker__search {"state": "closed"} (succeeded)',
         "    3. Bash git push (failed)",
-        'The nearest miss is call 2, but `input.state` is "closed", not "open"',
+        'The nearest miss is call 2, but it has input.state: "closed", not "open"',
     ]
+
+
+def test_a_password_in_a_near_miss_stays_masked(judge):
+    secret = "Zq8vN3xT7bLw" + "2KpR9mYc4HdF"
+    (finding,) = judge([FIND | {"input": {"password": "x"}}], stream(search(arguments={"password": secret}))).findings
+    assert secret not in finding.help
 
 
 def test_a_long_list_keeps_the_nearest_miss_and_whole_words(judge):

@@ -47,6 +47,13 @@ def test_a_measurement_rig_gets_advice(repo):
     assert repo.codes("persistence") == repo.codes("persistence", "advice") == ["rig-eval"]
 
 
+def test_a_repository_that_publishes_is_no_rig(repo):
+    workflow(repo, "tessl eval run .")
+    repo.write(".github/workflows/broken.yml", "jobs: [")
+    repo.write(".gitlab-ci.yml", "ship: {script: [make plugin, tessl plugin publish dist]}")
+    assert repo.codes("persistence") == ["recurring-eval"]
+
+
 @pytest.mark.parametrize(
     "step",
     [

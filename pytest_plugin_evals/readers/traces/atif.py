@@ -45,7 +45,7 @@ def read(record: Record, root: Fields) -> Trace:
         calls += _calls(_own_steps(helper), agent, thread=f"sub-agent {number}")
     main = [step for step in steps if not _thread(step)]
     said = [text_of(step.get("message")) for step in main if step.get("source") == "user"]
-    gap = f"it continues in `{lost}`, which cannot be read" if lost else _gap(steps, calls, helpers)
+    gap = f"it continues in `{lost}`, which cannot be read" if lost and calls else _gap(steps, calls, helpers)
     return Trace(
         record.path,
         tuple(calls),

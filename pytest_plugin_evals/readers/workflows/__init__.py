@@ -12,8 +12,8 @@ from pytest_plugin_evals.text.tree import Tree
 
 def find_workflows(tree: Tree) -> list[Workflow]:
     documents = Documents(tree)
-    return [
-        Workflow(path, partial(host.read_steps, documents, path))
-        for host in (github, gitlab)
-        for path in host.workflow_paths(tree)
-    ]
+    workflows: list[Workflow] = []
+    for host in (github, gitlab):
+        for path in host.workflow_paths(tree):
+            workflows.append(Workflow(path, partial(host.read_steps, documents, path), lambda: workflows))
+    return list(workflows)

@@ -24,7 +24,7 @@ def result_difference(expected: Any, result: str) -> str | None:
     try:
         return _difference(expected, json.loads(result), "result")
     except (ValueError, RecursionError):
-        return f"`result` is {shorten(as_json(result))}, which does not fit {shorten(as_json(expected))}"
+        return f"{_showing('result', result)}, which does not fit {shorten(as_json(expected))}"
 
 
 def patterns_in(expected: Any) -> Iterator[str]:
@@ -46,7 +46,7 @@ def _difference(expected: Any, actual: Any, place: str) -> str | None:
         wanted = expected[operator]
         fits = wanted in actual if operator == "contains" else javascript.search(wanted, "", actual)
         verb = "hold" if operator == "contains" else "match"
-        return None if fits else f"`{place}` is {shorten(as_json(actual))}, which does not {verb} `{wanted}`"
+        return None if fits else f"{_showing(place, actual)}, which does not {verb} `{wanted}`"
     if isinstance(expected, dict) and isinstance(actual, dict):
         return _first_in_mapping(expected, actual, place)
     if isinstance(expected, list) and isinstance(actual, list) and len(expected) == len(actual):
@@ -54,7 +54,12 @@ def _difference(expected: Any, actual: Any, place: str) -> str | None:
         return next(filter(None, found), None)
     if expected == actual and isinstance(expected, bool) == isinstance(actual, bool):
         return None
-    return f"`{place}` is {shorten(as_json(actual))}, not {shorten(as_json(expected))}"
+    return f"{_showing(place, actual)}, not {shorten(as_json(expected))}"
+
+
+def _showing(place: str, actual: Any) -> str:
+    # A password is known, and masked, only by the key that stands right before it.
+    return f"it has {place}: {shorten(as_json(actual))}"
 
 
 def _first_in_mapping(expected: Mapping[str, Any], actual: Mapping[str, Any], place: str) -> str | None:

@@ -25,7 +25,9 @@ def judge_call(check: Check, trial: Trial) -> Outcome:
         if attempt.ran and result_seen and (any_status or attempt.call.status == "succeeded"):
             return Passed()
     if candidates:
-        return Unassessable(f"{number_of(candidates[0].call, trial.trace)} matches, but {candidates[0].doubt}")
+        nearest = candidates[0]
+        hint = " (`status: any` would accept it)" if nearest.ran and "result" not in check.options else ""
+        return Unassessable(f"{number_of(nearest.call, trial.trace)} matches, but {nearest.doubt}{hint}")
     return for_want_of_a_call(trial.trace, absence(check, trial, attempts))
 
 
