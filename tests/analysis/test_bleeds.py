@@ -17,7 +17,7 @@ def prose(text):
 def bleeds(task, *criteria):
     """A criterion is its text, or the fields of a machine check."""
     fields = [{"text": prose(item)} if isinstance(item, str) else {"text": None} | item for item in criteria]
-    content = Content(prose(task), tuple(Criterion(index, "a", **item) for index, item in enumerate(fields)))
+    content = Content(prose(task), tuple(Criterion(index, **{"name": "a"} | item) for index, item in enumerate(fields)))
     return task_bleeds(Scenario("evals/a", "a", "tessl", "evals/a/criteria.json", "evals", lambda: content))
 
 
@@ -144,6 +144,20 @@ def test_machine_checks(task, check, expected):
     found = bleeds(task, check)
     assert [(bleed.form, bleed.text) for bleed in found] == expected
     assert all(bleed.sure == (bleed.form is not Form.INPUT) for bleed in found)
+
+
+@pytest.mark.parametrize(
+    ("task", "check"),
+    [
+        ("Retry job 7f3a9c21-04be.", pattern("7f3a9c21-04be")),
+        ("Our bucket is night-dumps. Move it.", pattern("night-dumps")),
+        ("Move the night-dumps bucket.", pattern("night-dumps") | {"name": "The bucket's name is preserved"}),
+        ("Port this Kafka job.", {"literal": prose("KAFKA")}),
+    ],
+)
+def test_a_check_on_the_users_own_data_is_only_likely(task, check):
+    (bleed,) = bleeds(task, check)
+    assert not bleed.sure
 
 
 def test_the_parts_of_a_task():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
@@ -9,6 +10,7 @@ from itertools import islice
 from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form, one_line
 from pytest_plugin_evals.analysis.bleeds.cues import Mention
 from pytest_plugin_evals.analysis.bleeds.matching import occurrences
+from pytest_plugin_evals.analysis.bleeds.passages import Role
 from pytest_plugin_evals.analysis.bleeds.task import Task
 from pytest_plugin_evals.analysis.bleeds.values import FILE_NAME
 from pytest_plugin_evals.model.scenario import Criterion, Pattern
@@ -21,6 +23,10 @@ _ANY_TEXTS = (
     "# Lorem\n\nIpsum dolor sit amet, 12 of the 3450 elit: sed (do) eiusmod. Is it tempor?\n\n- ut\n1. et a labore\n",
     "Quia voluptas " * 150,
 )
+_CARRIED_OVER = re.compile(
+    r"\b(?:carr(?:y|ies|ied)|preserv\w+|keeps|kept|retain\w*|reuses?d?|unchanged)\b", re.IGNORECASE
+)
+_IDENTIFIER = re.compile(r"(?=.*\d)[\da-f-]{8,}|[\d,.]+", re.IGNORECASE)
 _MOST_MATCHES = 20
 _WIDEST = 80
 
@@ -67,10 +73,27 @@ def _in_task(task: Task, criterion: Criterion, check: Prose, form: Form) -> Blee
         for start, end in matches:
             if not _starts_inside_word(text, start) and not _only_names_a_file(text, start, end):
                 start, end = _quotable(text, start, end)
-                sure = text is task.own_words
+                said = Mention(task.text, start, end)
                 spans = task.prose.span(start, end), check.whole()
-                return Bleed(criterion, one_line(task.text[start:end]), *spans, sure, form if sure else Form.INPUT)
+                if text is not task.own_words:
+                    return Bleed(criterion, one_line(said.words), *spans, False, Form.INPUT)
+                is_datum = _is_datum(task, criterion, said) or (form is Form.LITERAL and _is_topic(check.value, said))
+                return Bleed(criterion, one_line(said.words), *spans, not is_datum, form)
     return None
+
+
+def _is_datum(task: Task, criterion: Criterion, said: Mention) -> bool:
+    """The user's own bucket, id or limit has to be in the task, and the check only sees that it is not lost."""
+    if _CARRIED_OVER.search(criterion.name) or _IDENTIFIER.fullmatch(said.words):
+        return True
+    in_story = any(part.role is Role.STORY and part.start <= said.start < part.end for part in task.passages)
+    return in_story and said.words.islower() and not said.words.startswith("-") and not said.is_choice
+
+
+def _is_topic(literal: str, said: Mention) -> bool:
+    """A task about Slack or a sync says so in passing, whether or not a field must be `SLACK` or `sync`."""
+    in_passing = literal.isalpha() and not said.is_marked and not (said.is_means and said.is_choice)
+    return in_passing and (said.words.islower() or (literal.isupper() and not said.words.isupper()))
 
 
 def _starts_inside_word(text: str, start: int) -> bool:

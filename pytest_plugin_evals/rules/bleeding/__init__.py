@@ -9,7 +9,7 @@ task cannot be done without the giveaway, the scenario is too narrow.
 |---|---|---|
 | `literal-in-task` | error, or advice if only likely | The task spells out a flag, command, pattern, wording, figure or tool that a criterion rewards, or fills in its template |
 | `instruction-in-task` | error, or advice if only likely | A criterion repeats a sentence of the task, such as an item of a list of expected behaviour |
-| `pattern-in-task` | error | A pattern that a grader requires matches the prompt's own words |
+| `pattern-in-task` | error, or advice for the user's own data, such as an id | A pattern that a grader requires matches the prompt's own words |
 | `value-in-input` | advice | A rewarded value, or a match of a required pattern, stands only in a fixture or in quoted input |
 | `pattern-in-skill` | advice | A pattern that searches the whole transcript matches the skill's text, so loading the skill satisfies it |
 | `copied-example` | error, or advice for a partial copy | A fixture, or a code block in the task, copies an example from the plugin's text |

@@ -33,7 +33,7 @@ def _message(bleed: Bleed, criterion: str, stake: str) -> str:
         case Form.ECHO:
             return f'The task {gives} "{bleed.text}", which {criterion} rewards ({stake}): {"; ".join(bleed.reasons)}.'
         case Form.PATTERN:
-            return f"The task gives away `{bleed.text}`, which matches the pattern that {criterion} requires ({stake})."
+            return f"The task {gives} `{bleed.text}`, which matches the pattern that {criterion} requires ({stake})."
         case Form.INPUT:
             return f"An input of the task holds `{bleed.text}`, which {criterion} rewards ({stake})."
         case Form.SKILL_TEXT:
