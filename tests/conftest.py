@@ -1,4 +1,7 @@
 import pytest
+
+# pytester unloads what a test imported, but the C half of PyYAML would keep the classes of the unloaded copy.
+import yaml  # noqa: F401
 from hypothesis import settings
 
 from kit import Repo

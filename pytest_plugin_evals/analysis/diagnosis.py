@@ -42,7 +42,7 @@ def diagnose(scenario: Scenario, lift: Lift) -> Diagnosis:
         return Diagnosis(
             "fix the task",
             f"The task leaked the technique: it gives away {listed(dict.fromkeys(bleed.text for bleed in bleeds))}."
-            f"{already} Take that out of the task, keep the criteria, and measure again.",
+            f"{already} Take the giveaway out of the task, keep the criteria, and measure again.",
             tuple(span for bleed in bleeds for span in (bleed.in_task, bleed.in_criterion)),
         )
     if lift.baseline.mean >= _NEARLY_ALL or 0 < len(lift.baseline_earns) == len(lift.baseline.criteria):

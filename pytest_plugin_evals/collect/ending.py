@@ -69,9 +69,9 @@ class Ending:
         yield
         if self._summary is not None:
             if os.environ.get("GITHUB_ACTIONS") == "true":
-                from pytest_plugin_evals.reports.github import annotations
+                from pytest_plugin_evals.reports.github import workflow_commands
 
                 terminalreporter.write("\n")
-                for line in annotations(self._summary.results):
+                for line in workflow_commands(self._summary.results):
                     terminalreporter.write_line(line)
             self._summary.show(terminalreporter, verbose=self._config.option.verbose > 0)

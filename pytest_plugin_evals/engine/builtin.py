@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import pluggy
 
@@ -40,7 +41,8 @@ RULE_MODULES = (
 
 @hookimpl(tryfirst=True)
 def pytest_plugin_evals_rules() -> list[Rule]:
-    return [*(module.RULE for module in RULE_MODULES), drift.TARGET_RULE]
+    rules = [replace(module.RULE, summary=(module.__doc__ or "").partition("\n")[0]) for module in RULE_MODULES]
+    return [*rules, drift.TARGET_RULE]
 
 
 @hookimpl

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from pytest_plugin_evals.engine.evidence import Evidence
 from pytest_plugin_evals.engine.extensions import Extensions
@@ -58,13 +56,6 @@ class Checkout:
             return rule.applies is None or rule.applies(subject, self.repository)
         except Exception:  # judging the item meets the same error, and reports it
             return True
-
-    def has_unique_name(self, scenario: Scenario) -> bool:
-        return self._name_counts[scenario.name] == 1
-
-    @cached_property
-    def _name_counts(self) -> Counter[str]:
-        return Counter(scenario.name for scenario in self.layout.survey.scenarios)
 
 
 @dataclass(frozen=True, slots=True)

@@ -95,6 +95,7 @@ def _report(
             finding.criterion,
             safe_name(path_of(finding, job.subject)),
             excerpts[0].line if excerpts else None,
+            f"{excerpts[0].path}:{excerpts[0].line}" if excerpts else safe_name(finding.path or job.subject.id),
             redactor.text(finding.message),
             match,
             redactor.text(finding.help),

@@ -102,7 +102,10 @@ class Layout:
 
     def scenarios_under(self, settings: Settings) -> list[Scenario]:
         """Those that a config file applies to, excluded or not."""
-        return [scenario for scenario in self.survey.scenarios if self.config_above(scenario.suite) == settings.path]
+        return [scenario for scenario in self.survey.scenarios if self.settings_path(scenario) == settings.path]
+
+    def settings_path(self, scenario: Scenario) -> str:
+        return self.config_above(scenario.suite) or CONFIG_NAME
 
     def declared(self, scenario: Scenario) -> Declared:
         settings = self.settings_at(scenario.suite)

@@ -16,6 +16,7 @@ from pytest_plugin_evals.engine.workspace import Workspace
 from pytest_plugin_evals.model.plugin import Plugin
 from pytest_plugin_evals.model.scenario import Scenario
 from pytest_plugin_evals.model.target import Target
+from pytest_plugin_evals.model.wording import counted
 
 _STATIC = "The activation checks are static: they read files, and show nothing of how a model behaves."
 # What to look at first: live data, then what stops a run, then what spoils its figures.
@@ -40,6 +41,19 @@ class Results:
     @property
     def places(self) -> list[str]:
         return [safe_name(str(Path(checkout.root, path))) for checkout, path in self.workspace.places]
+
+    @property
+    def headline(self) -> str:
+        if not self.verdicts:
+            return "No item ran." if self.found_scenarios else "Found no scenarios."
+        outcomes: Counter[str] = Counter(verdict.outcome for verdict in self.verdicts)
+        words = {"failed": "failed", "passed": "passed", "xfailed": "accepted", "skipped": "skipped"}
+        tally = ", ".join(f"{outcomes[outcome]} {word}" for outcome, word in words.items() if outcomes[outcome])
+        return f"{counted(len(self.scenarios), 'scenario')}, {counted(len(self.verdicts), 'item')}: {tally}."
+
+    @property
+    def rule_summaries(self) -> dict[str, str]:
+        return {rule.name: safe_text(rule.summary or rule.name) for rule in reversed(self.workspace.rules)}
 
     @cached_property
     def findings(self) -> list[ReportedFinding]:

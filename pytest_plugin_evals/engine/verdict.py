@@ -34,6 +34,8 @@ class ReportedFinding:
     criterion: int | None
     path: str
     line: int | None
+    place: str
+    """`path:line` or the file; the subject itself, where no one file is at fault."""
     message: str
     match: str = ""
     help: str = ""
@@ -42,10 +44,6 @@ class ReportedFinding:
     """The config entry that would waive it."""
     acceptable: bool = True
     admission: bool = False
-
-    @property
-    def place(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else self.path
 
 
 @dataclass(frozen=True, slots=True)

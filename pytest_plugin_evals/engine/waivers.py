@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
+from functools import lru_cache
 
 from pytest_plugin_evals.analysis.hashes import squeezed
 from pytest_plugin_evals.engine.checkout import Job
+from pytest_plugin_evals.engine.layout import Layout
 from pytest_plugin_evals.engine.references import refers_to
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.paths import parent, relative_to
@@ -37,15 +40,21 @@ def waives(waiver: Waiver, finding: Finding, fingerprint: str) -> bool:
 def entry_that_waives(job: Job, finding: Finding, shown_match: str, fingerprint: str) -> str:
     """As a line of the config. Live data is named by its fingerprint, so that it is never copied there."""
     subject = job.subject
-    if isinstance(subject, Scenario) and job.checkout.has_unique_name(subject):
+    settings = job.checkout.layout.settings_of(subject)
+    if not isinstance(subject, Scenario) or _names_under(job.checkout.layout, settings)[subject.name] == 1:
         reference = subject.name
     else:
-        reference = relative_to(subject.id, parent(job.checkout.layout.settings_of(subject).path))
-    if not re.fullmatch(r"[A-Za-z][\w./-]*", reference):
+        reference = relative_to(subject.id, parent(settings.path))
+    if not re.fullmatch(r"(?i)(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z][\w./-]*", reference):
         reference = _quoted(reference)
-    quotable = 0 < len(shown_match) <= _LONGEST_MATCH and shown_match == finding.match and not finding.secret
+    quotable = 0 < len(shown_match) <= _LONGEST_MATCH and shown_match == finding.match != finding.message
     what = f"match: {_quoted(shown_match)}" if quotable else f'fingerprint: "{fingerprint}"'
     return f'{{rule: {job.rule.name}, scenario: {reference}, {what}, reason: "..."}}'
+
+
+@lru_cache(maxsize=64)
+def _names_under(layout: Layout, settings: Settings) -> Counter[str]:
+    return Counter(scenario.name for scenario in layout.scenarios_under(settings))
 
 
 def _quoted(text: str) -> str:

@@ -105,3 +105,5 @@ class Rule:
     check: Callable[[Any, Repository], Iterable[Finding]]
     applies: Callable[[Any, Repository], bool] | None = None
     subject: type[Subject] = Scenario
+    summary: str = ""
+    """What it checks, in a sentence, for reports."""

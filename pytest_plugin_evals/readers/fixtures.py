@@ -17,7 +17,21 @@ from pytest_plugin_evals.text.tree import Tree
 
 _MARKER = re.compile(r"^ {0,3}={3,} *(?:FILE: *(?P<name>[^\s=]+)|END\b)[^\n]*", re.MULTILINE)
 _FENCE_OR_HEADING = re.compile(r"^(?:(?P<fence>`{3,}|~{3,})|#{1,3} [A-Z])", re.MULTILINE)
-_HAS_HASH_LINES = (".md", ".mdx", ".txt", ".py", ".sh", ".rb", ".yml", ".yaml", ".toml", ".tf", ".env", "file")
+_HAS_HASH_LINES = (
+    ".md",
+    ".mdx",
+    ".txt",
+    ".py",
+    ".sh",
+    ".rb",
+    ".yml",
+    ".yaml",
+    ".toml",
+    ".tf",
+    ".feature",
+    ".env",
+    "file",
+)
 _LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"})
 
 

@@ -10,7 +10,7 @@ from pytest_plugin_evals.engine.verdict import ReportedFinding
 _KEPT = 10
 
 
-def annotations(results: Results) -> Iterator[str]:
+def workflow_commands(results: Results) -> Iterator[str]:
     for command, findings in (("error", results.faults), ("warning", results.advice)):
         for finding in _most_important(findings):
             place = f"file={_property(finding.path)}" + (f",line={finding.line}" if finding.line else "")

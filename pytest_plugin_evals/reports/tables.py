@@ -32,7 +32,7 @@ def counts(results: Results) -> Table:
 
 def lift(results: Results) -> Table:
     header = ("scenario", "model", "baseline", "with plugin", "lift", "n", "verdict")
-    rows = [*map(_lift_row, results.lift), *_averages(results.lift)]
+    rows = [*map(_lift_row, results.lift), *averages(results.lift)]
     return Table(header, (False, False, True, True, True, True, False), rows)
 
 
@@ -46,7 +46,7 @@ def _lift_row(row: LiftRow) -> list[str]:
     return [row.scenario, row.model, *figures, sizes, verdict]
 
 
-def _averages(rows: Sequence[LiftRow]) -> Iterator[list[str]]:
+def averages(rows: Sequence[LiftRow]) -> Iterator[list[str]]:
     """For each model. Stale figures never enter the current average; they get one of their own."""
     measured = [row for row in rows if row.lift is not None]
     for model in sorted({row.model for row in measured}):

@@ -22,7 +22,7 @@ def explain(verdict: Verdict) -> str:
     if len(findings) > len(shown):
         blocks.append(f"... and {len(findings) - len(shown)} more; --plugin-evals-report lists them all.")
     if verdict.outcome == "failed":
-        if waivers := [f"    - {finding.waiver}" for finding in shown if finding.waiver]:
+        if waivers := dict.fromkeys(f"    - {finding.waiver}" for finding in shown if finding.waiver):
             blocks[-1] += "\n".join(["\nIf it has to stay, add to plugin-evals.yaml:", "  waivers:", *waivers])
         if known:
             blocks.append(f"The lock holds {counted(len(known), 'other finding')} of this item.")
@@ -33,8 +33,8 @@ def _blocks(finding: ReportedFinding, *, with_help: bool) -> Iterator[str]:
     yield finding.message
     if finding.excerpts:
         yield "\n".join(f"  {line}" for excerpt in finding.excerpts for line in excerpt_lines(excerpt))
-    elif finding.path not in finding.message and with_help:
-        yield f"  {finding.path}"
+    elif finding.place not in finding.message and with_help:
+        yield f"  {finding.place}"
     if finding.help and with_help:
         yield finding.help
 

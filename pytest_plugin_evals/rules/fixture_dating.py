@@ -37,8 +37,10 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from pytest_plugin_evals.analysis.contracts import plugin_holds
+from pytest_plugin_evals.model.errors import CannotJudge
 from pytest_plugin_evals.model.finding import Finding, Level
 from pytest_plugin_evals.model.paths import name_of, parent, upwards
+from pytest_plugin_evals.model.plugin import Plugin
 from pytest_plugin_evals.model.rule import Repository, Rule
 from pytest_plugin_evals.model.scenario import TESSL, Fixture, Scenario
 
@@ -68,17 +70,29 @@ def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
     is_required = scenario.format == TESSL or "fixtures" in repo.layout.settings_of(scenario).given
     for fixture in fixtures:
         fault = _date_fault(fixture.path or fixture.name) if _is_captured_data(fixture.name) else None
-        if fault and not _is_in_project(fixture, fixtures):
-            name = name_of(fixture.name)
-            if not _is_named_by_code(name, fixtures) and not plugin_holds(repo.layout.plugin_of(scenario), name):
-                yield _finding(fixture, *fault, "error" if is_required else "advice")
-    scenario.task  # noqa: B018 (inline fixtures are unseen if the task cannot be read, and that must skip)
+        if fault and not _has_fixed_name(fixture, fixtures, repo.layout.plugin_of(scenario)):
+            yield _finding(fixture, *fault, "error" if is_required else "advice")
+    if scenario.content.task is None:
+        raise CannotJudge("the task, which may hold fixtures, cannot be read; the structure item says why")
 
 
 def _is_captured_data(path: str) -> bool:
     name = name_of(path).lower()
     is_data = re.search(_DATA, name) or (re.search(_MAYBE_DATA, name) and re.search(_SAYS_CAPTURED, name))
     return bool(is_data) and not re.fullmatch(_FIXED_NAME, name)
+
+
+def _has_fixed_name(fixture: Fixture, fixtures: Sequence[Fixture], plugin: Plugin) -> bool:
+    name = name_of(fixture.name)
+    return _is_in_project(fixture, fixtures) or _is_named_by_code(name, fixtures) or _is_prescribed(fixture, plugin)
+
+
+def _is_prescribed(fixture: Fixture, plugin: Plugin) -> bool:
+    """By its name, or by a template such as `pages/<slug>.json`."""
+    folder, name = name_of(parent(fixture.name)), name_of(fixture.name)
+    template = re.compile(rf"{re.escape(folder)}/(?:<[\w-]+>|\{{[\w-]+\}})\.{re.escape(name.partition('.')[2])}\b")
+    fits_template = bool(folder) and any(template.search(source.text) for source in plugin.texts.values())
+    return fits_template or plugin_holds(plugin, name)
 
 
 def _is_in_project(fixture: Fixture, fixtures: Sequence[Fixture]) -> bool:

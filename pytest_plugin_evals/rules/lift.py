@@ -110,9 +110,8 @@ def _failure(scenario: Scenario, lifts: Sequence[Lift], bar: float, *, negative:
         "harmful" if negative else "flat-lift",
         f"Lift is {figures}: {limit}.",
         spans=diagnosis.evidence,
-        help=" ".join([diagnosis.explanation, *_doubts(lifts[0], bar)]),
+        help="\n".join([diagnosis.explanation, *_doubts(lifts[0], bar)]),
         match="lift",
-        path=scenario.anchor,
     )
 
 

@@ -81,7 +81,7 @@ def _credentials(key: str, value: Prose) -> Iterator[Finding]:
 def _disagreements(plugin: Plugin) -> Iterator[Finding]:
     for key in ("name", "version"):
         stated: list[Prose] = [value for manifest in plugin.manifests if (value := getattr(manifest, key))]
-        other = next((value for value in stated if _bare(value) != _bare(stated[0])), None)
+        other = next((value for value in stated if _spellings(value).isdisjoint(_spellings(stated[0]))), None)
         if other:
             yield Finding(
                 "manifests-disagree",
@@ -93,9 +93,9 @@ def _disagreements(plugin: Plugin) -> Iterator[Finding]:
             )
 
 
-def _bare(value: Prose) -> str:
-    """Tessl and npm put a workspace before the name."""
-    return value.value.rpartition("/")[2]
+def _spellings(value: Prose) -> set[str]:
+    """Tessl and npm put a workspace before the name, which other hosts leave out or join with a hyphen."""
+    return {value.value.rpartition("/")[2], value.value.lstrip("@").replace("/", "-")}
 
 
 RULE = Rule("package", check, subject=Plugin)

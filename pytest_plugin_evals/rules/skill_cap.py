@@ -98,9 +98,10 @@ def _over_cap(scenario: Scenario, owner: Owner, places: dict[Scenario, int], nee
     named = [other.name for other, _ in zip(places, range(_MOST_NAMED + 1), strict=False) if other is not scenario]
     unnamed = len(places) - 1 - len(named)
     others = ", ".join(f"`{name}`" for name in named) + f" and {unnamed} more" if unnamed else listed(named)
+    cap = settings.skill_cap
     return Finding(
         "over-cap",
-        f"This is scenario {places[scenario]} of {len(places)} for `{owner.name}`; the cap is {settings.skill_cap}.",
+        f"The skill `{owner.name}` has {len(places)} scenarios, and this one is beyond the cap of {cap}.",
         "error" if scenario.format == TESSL or "skill_cap" in settings.given else "advice",
         help=f"The others are {others}.\nEach one costs time and money on every run. {needs}",
         match=owner.name,
@@ -117,7 +118,7 @@ def _suite_advice(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
             f"The plugin has {len(counted_scenarios)} scenarios for {counted(len(plugin.skills), 'skill')}, "
             f"more than {cap} for each.",
             "advice",
-            help="A small suite in which every scenario shows lift beats a large one. Measure, and retire the flat ones.",
+            help="A small suite in which every scenario shows lift beats a large one. Retire the flat ones.",
             match=plugin.id,
         )
 

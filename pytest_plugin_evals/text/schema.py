@@ -45,7 +45,7 @@ def violations(document: Node, schema: str) -> list[Violation]:
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word[:100], list(choices), n=1)
+    close = difflib.get_close_matches(word[:100], list(choices), n=1, cutoff=0.75)
     return f" Did you mean `{close[0]}`?" if close else ""
 
 

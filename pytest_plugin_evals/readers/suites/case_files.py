@@ -79,7 +79,7 @@ def _cases(tree: Tree, path: str, document: Node, items: list[Node]) -> Iterator
         given = item.first("id", "eval_id")
         case = given.identifier or str(number)
         uses[case] += 1
-        # Said once a file, however many cases share the key.
+        # An unknown key is mentioned once a file, however many cases share it.
         problems: list[Finding] = [] if mentioned.issuperset(dict(item.items())) else [*unknown_keys(item, mentioned)]
         mentioned.update(dict(item.items()))
         if uses[case] > 1:

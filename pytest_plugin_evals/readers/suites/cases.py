@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from pytest_plugin_evals.model.finding import Finding
@@ -38,9 +39,7 @@ def load(tree: Tree, case: Node, found: Sequence[Finding]) -> Content:
     prompt, problems = prompt_of(case), [*found]
     if prompt is None and "runner" not in case:
         problems.append(missing_key("This case", "prompt", case.span))
-    checks = [
-        (key, node) for key in _CHECK_LISTS for node in case[key].one_or_many() if key != "graders" or not node.text
-    ]
+    checks = list(_checks(case))
     criteria = [_criterion(index, key, node) for index, (key, node) in enumerate(checks)]
     for pattern in filter(None, (_pattern(key, node) for key, node in checks)):
         problems += pattern_faults(pattern, prompt)
@@ -60,6 +59,20 @@ def load(tree: Tree, case: Node, found: Sequence[Finding]) -> Content:
         tuple(problems),
         negative=case["should_trigger"].value is False,
     )
+
+
+def _checks(case: Node) -> Iterator[tuple[str, Node]]:
+    """The lists merged. Some suites repeat one list under another name, to serve both guides."""
+    earlier: list[object] = []
+    for key in _CHECK_LISTS:
+        # Zoto ignores a grader that is a bare string.
+        nodes = [node for node in case[key].one_or_many() if key != "graders" or not node.text]
+        yield from ((key, node) for node in nodes if _essence(node) not in earlier)
+        earlier += map(_essence, nodes)
+
+
+def _essence(check: Node) -> object:
+    return check.first("text", "description").text or check.value
 
 
 def _criterion(index: int, key: str, check: Node) -> Criterion:
@@ -86,7 +99,11 @@ def _pattern(key: str, check: Node) -> Pattern | None:
     expression = check["pattern"].prose
     if expression is None or "regex" not in (check.first("check", "type").text or "regex"):
         return None
-    return Pattern(expression, check["flags"].text or ("i" if check["ignore_case"].value else ""))
+    flags = check["flags"].text or ("i" if check["ignore_case"].value else "")
+    # `check: regex` belongs to no published harness, and home-made ones take their flags inline.
+    if "check" in check and (inline := re.match(r"\(\?([ims]+)\)", expression.value)):
+        expression, flags = expression.part(inline.end(), len(expression.value)), "".join({*flags, *inline[1]})
+    return Pattern(expression, flags)
 
 
 def _declared(case: Node) -> list[Node]:
