@@ -1,0 +1,67 @@
+"""The repositories that the benchmark runs on."""
+
+import json
+import random
+import shutil
+from pathlib import Path
+
+ITEMS_PER_SCENARIO = 7
+_SCENARIOS_PER_SKILL = 3
+
+
+def repository(folder: Path) -> Path:
+    (folder / ".git").mkdir(parents=True)
+    (folder / "pytest.ini").write_text("[pytest]\n")
+    return folder
+
+
+def scenarios_in(corpus: Path) -> list[Path]:
+    return sorted(path.parent for path in corpus.rglob("criteria.json") if path.with_name("task.md").exists())
+
+
+def whole(corpus: Path, folder: Path) -> Path:
+    """Every plugin of the corpus, with its skills and fixtures, side by side in one repository."""
+    shutil.copytree(corpus, repository(folder) / "plugins", ignore=shutil.ignore_patterns(".git"))
+    return folder
+
+
+def sampled(corpus: Path, folder: Path, size: int) -> Path:
+    """One plugin whose scenarios are drawn from the corpus, three to a skill."""
+    draw, sources = random.Random(0), scenarios_in(corpus)
+    skills = sorted(corpus.rglob("SKILL.md"))
+    manifest = repository(folder) / ".claude-plugin/plugin.json"
+    manifest.parent.mkdir()
+    manifest.write_text(json.dumps({"name": "sampled", "version": "1.0.0"}))
+    for number in range(size):
+        # Past a few hundred skills no plugin is real, so large suites go over the cap, and fail it.
+        skill = f"skill{number // _SCENARIOS_PER_SKILL % 250}"
+        if not (folder / "skills" / skill).exists():
+            body = draw.choice(skills).read_text("utf-8").split("---", 2)[-1]
+            (folder / "skills" / skill).mkdir(parents=True)
+            text = f"---\nname: {skill}\ndescription: A skill drawn from the corpus.\n---{body}"
+            (folder / "skills" / skill / "SKILL.md").write_text(text, "utf-8")
+        shutil.copytree(draw.choice(sources), folder / "evals" / f"{skill}-behaviour-{number}")
+    return folder
+
+
+def empty(folder: Path, items: int) -> Path:
+    repository(folder)
+    for number, done in enumerate(range(0, items, ITEMS_PER_SCENARIO)):
+        scenario = folder / "evals" / f"scenario-{number}"
+        scenario.mkdir(parents=True)
+        (scenario / "items.txt").write_text(str(min(ITEMS_PER_SCENARIO, items - done)))
+    return folder
+
+
+def with_fixture(source: Path, folder: Path, megabytes: int) -> Path:
+    shutil.copytree(source, folder)
+    rows = "".join(f"{number},widget {number % 97},{number % 500}.50,shipped\n" for number in range(40_000))
+    with (min((folder / "evals").iterdir()) / "orders-2025-04-17.csv").open("w") as fixture:
+        for _ in range(megabytes):
+            fixture.write(rows[: 1024 * 1024])
+    return folder
+
+
+def own_tests(folder: Path) -> Path:
+    (repository(folder) / "test_own.py").write_text("def test_own():\n    assert True\n")
+    return folder
