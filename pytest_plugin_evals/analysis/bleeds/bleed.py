@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 from pytest_plugin_evals.analysis.bleeds.values import Kind
 from pytest_plugin_evals.model.scenario import Criterion
@@ -18,8 +18,7 @@ class Form(Enum):
     SKILL_TEXT = "pattern-in-skill"
 
 
-@dataclass(frozen=True)
-class Bleed:
+class Bleed(NamedTuple):
     criterion: Criterion
     text: str
     """What is given away, on one line."""

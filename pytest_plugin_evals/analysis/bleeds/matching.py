@@ -10,8 +10,6 @@ from pytest_plugin_evals.analysis.bleeds.values import PLACEHOLDER, is_template
 
 _MARKS = "*`\"'“”‘’"
 _DASHES = "–‑−"
-_MARK = f"[{_MARKS}]*"
-_GAP = rf"[{_MARKS}\\]*\s[\s>{_MARKS}\\]*"
 _FILLING = r"(?:<[^<>\n]{1,40}>|\{[^\n]{1,40}?\}|[^\s`\"”]{0,80}\w)"
 _WORD = re.compile(r"\w+")
 _MOST_TRIES = 1000
@@ -72,7 +70,10 @@ def may_hold(lowered_text: str, value: str) -> bool:
 def occurrences(text: str, value: str) -> Iterator[tuple[int, int]]:
     """Where the value stands, or is filled in. This compiles a pattern, so rule texts out more cheaply first."""
     parts = PLACEHOLDER.split(value) if is_template(value) else [value]
-    source = _FILLING.join(_loosely(part) for part in parts)
+    # A class that reaches beyond ASCII is slow to compile, and most texts have no use for one.
+    marks = "".join([mark for mark in _MARKS if mark.isascii() or mark in text])
+    dashes = "".join([dash for dash in _DASHES if dash in text])
+    source = _FILLING.join(_loosely(part, marks, dashes) for part in parts)
     if value.endswith(("/*", "-*", "_*", ".*")):
         source += r"(?:\*|[\w<{][\w<>{}-]*)"
     if not source:
@@ -82,11 +83,11 @@ def occurrences(text: str, value: str) -> Iterator[tuple[int, int]]:
             yield found.span()
 
 
-def _loosely(part: str) -> str:
-    words = [_MARK.join(map(_either_dash, re.findall(r"\w+|\S", word))) for word in fold(part).split()]
+def _loosely(part: str, marks: str, dashes: str) -> str:
+    def spelt(piece: str) -> str:
+        return f"[{dashes}-]" if piece == "-" and dashes else re.escape(piece)
+
+    gap = rf"[{marks}\\]*\s[\s>{marks}\\]*"
+    words = [f"[{marks}]*".join(map(spelt, re.findall(r"\w+|\S", word))) for word in fold(part).split()]
     before, after = part[:1].isspace(), part[-1:].isspace() and bool(words)
-    return _GAP * before + _GAP.join(words) + _GAP * after
-
-
-def _either_dash(piece: str) -> str:
-    return f"[{_DASHES}-]" if piece == "-" else re.escape(piece)
+    return gap * before + gap.join(words) + gap * after

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
+# Each choice starts with a fixed character, which lets `re` skip the text between quotes.
+_AFTER_SINGLE_QUOTE = r"(?<![\w'’].)(?=\S)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,200}['’](?!\w)"
 QUOTED = re.compile(
     r"""``[^\n]{1,200}?``|`[^`]{1,200}`|"[^"]{1,200}"|“[^“”]{1,200}”"""
-    r"""|(?<![\w'’])['‘](?=\S)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,200}['’](?!\w)"""
+    rf"|'{_AFTER_SINGLE_QUOTE}|‘{_AFTER_SINGLE_QUOTE}"
 )
 
 _TURN = re.compile(

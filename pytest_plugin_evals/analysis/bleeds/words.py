@@ -10,6 +10,7 @@ from itertools import chain
 from pytest_plugin_evals.analysis.bleeds.values import FILE_NAME
 
 _WORD = re.compile(r"[^\W_]+(?:['’][a-z]+)?")
+_LONGEST_WORD = 60
 _LONGEST_CHUNK = 200
 _CHUNK = re.compile(rf"\S{{1,{_LONGEST_CHUNK}}}")
 # What suffixes leave apart, such as "deprecated" and "deprecatable", mostly agrees this far.
@@ -47,14 +48,23 @@ _FRAME_STEMS = frozenset(map(stem, _FRAME.split()))
 
 
 def _terms_of(word: str) -> tuple[str, ...]:
-    word = word.replace("’", "'")
-    humps = _HUMP.findall(word) if word.isascii() and word.isalpha() and len(word) < 60 else [word[:60]]
-    stems = (stem(hump) for hump in map(str.lower, humps) if hump not in _GRAMMAR_WORDS)
-    return tuple(term[:_TERM_LENGTH] for term in stems if term not in _FRAME_STEMS)
+    if word.isascii() and word.isalpha() and len(word) < _LONGEST_WORD and not word[1:].islower():
+        return tuple(chain.from_iterable(map(_term_of, map(str.lower, _HUMP.findall(word)))))
+    return _term_of(word[:_LONGEST_WORD].replace("’", "'").lower())
 
 
 @lru_cache(maxsize=1 << 15)
+def _term_of(lowered: str) -> tuple[str, ...]:
+    """One, or none for a word that any sentence has."""
+    if lowered in _GRAMMAR_WORDS or (root := stem(lowered)) in _FRAME_STEMS:
+        return ()
+    return (root[:_TERM_LENGTH],)
+
+
+@lru_cache(maxsize=1 << 16)
 def _terms_of_chunk(chunk: str) -> tuple[str, ...]:
+    if (word := chunk.strip(_PUNCTUATION)).isalnum() and "." not in chunk[:-1]:
+        return _terms_of(word)
     # A file's name says where to look, and earns nothing.
     words = _WORD.findall(FILE_NAME.sub(" ", chunk) if "." in chunk else chunk)
     return tuple(chain.from_iterable(map(_terms_of, words)))
@@ -62,8 +72,13 @@ def _terms_of_chunk(chunk: str) -> tuple[str, ...]:
 
 def terms(text: str) -> list[str]:
     """`classDiagram`, "class diagrams" and `class_diagram` give the same two."""
-    chunks = text.split() if len(text) <= _LONGEST_CHUNK else _CHUNK.findall(text)
-    return list(chain.from_iterable(map(_terms_of_chunk, chunks)))
+    chunks = text.split()
+    if len(text) > _LONGEST_CHUNK and max(map(len, chunks), default=0) > _LONGEST_CHUNK:
+        chunks = _CHUNK.findall(text)
+    found: list[str] = []
+    for chunk in chunks:
+        found += _terms_of_chunk(chunk)
+    return found
 
 
 def placed_terms(wanted: Container[str], text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from pytest_plugin_evals.analysis.bleeds.examples import Copy, copied_example, is_in_examples_folder
+from pytest_plugin_evals.analysis.bleeds.example_index import is_in_examples_folder
+from pytest_plugin_evals.analysis.bleeds.examples import Copy, copied_example
 from pytest_plugin_evals.analysis.bleeds.reading import reading_of
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.paths import is_within, relative_to
