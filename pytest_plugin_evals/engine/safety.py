@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from pytest_plugin_evals.analysis.live_data import find_live_data
+from pytest_plugin_evals.analysis.live_data import LONGEST_REMEMBERED, find_live_data
 from pytest_plugin_evals.engine.verdict import Excerpt
 from pytest_plugin_evals.model.source import Span
 
@@ -24,7 +24,8 @@ _RUNNER_COMMAND = re.compile(r"^([^\S\n]*):(?=:)|#(?=#(?:vso|teamcity)?\[)", re.
 
 def harmless(text: str) -> str:
     """Of the same length, so that a marked stretch stays in place."""
-    text = _UNPRINTABLE.sub("\ufffd", text)
+    if not text.isprintable():
+        text = _UNPRINTABLE.sub("\ufffd", text)
     if "::" not in text and "##" not in text:
         return text
     return _RUNNER_COMMAND.sub(lambda found: "\u266f" if found[1] is None else f"{found[1]}\u2236", text)
@@ -84,8 +85,11 @@ class Redactor:
 
 def surroundings_of(span: Span) -> tuple[int, str]:
     """Enough text around a span to recognise a key or token that reaches into it, and where that text starts."""
+    text = span.source.text
+    if len(text) <= LONGEST_REMEMBERED and not find_live_data(text):
+        return 0, text  # one search then serves every span in the file
     start = max(span.start - _SEARCHED_AROUND, 0)
-    return start, span.source.text[start : span.start + _SEARCHED_AROUND]
+    return start, text[start : span.start + _SEARCHED_AROUND]
 
 
 def _occurrences(secret: str, text: str) -> list[tuple[int, int]]:

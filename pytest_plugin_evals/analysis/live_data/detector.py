@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple
 
 
@@ -18,8 +17,7 @@ class LiveData(NamedTuple):
     sure: bool
 
 
-@dataclass(frozen=True)
-class Detector:
+class Detector(NamedTuple):
     keyword: str
     """Lower-case text without which the pattern is not even compiled."""
     expression: str
@@ -29,9 +27,10 @@ class Detector:
     any_case: bool = False
     """The pattern searches the text in lower case, since `re.IGNORECASE` would give up the skipping."""
 
-    @cached_property
-    def pattern(self) -> re.Pattern[str]:
-        return re.compile(self.expression, re.ASCII)
+
+@cache
+def _compiled(expression: str) -> re.Pattern[str]:
+    return re.compile(expression, re.ASCII)
 
 
 def detect(text: str, detectors: Iterable[Detector]) -> list[LiveData]:
@@ -41,7 +40,7 @@ def detect(text: str, detectors: Iterable[Detector]) -> list[LiveData]:
         data
         for detector in detectors
         if detector.keyword in lowered
-        for match in detector.pattern.finditer(lowered if detector.any_case else text)
+        for match in _compiled(detector.expression).finditer(lowered if detector.any_case else text)
         if (data := detector.judge(match, text))
     ]
     return _merged(found) if len(found) > 1 else found

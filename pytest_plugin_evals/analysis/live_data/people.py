@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import string
+from functools import lru_cache
 
 from pytest_plugin_evals.analysis.live_data.detector import Detector, LiveData, text_before
 from pytest_plugin_evals.analysis.live_data.made_up import is_made_up_name, is_placeholder, is_typed_in_order
@@ -25,6 +26,7 @@ _ROLE = (
     r"privacy|legal|abuse|postmaster|team|ops|dev|devops|sre|oncall|platform|engineering|alerts?|notifications?|bot|ci|"
     r"actions?|deploy|service|orders|press|hr|jobs|feedback|review|ubuntu|ec2-user)(?:$|[._+-])"
 )
+_REMOTE_COMMAND = r"s(?<!\ws)(?:sh|cp|ftp) (?:-\S+ )*$"
 _SHARED_ACCOUNT = (
     r"app(?:user)?|runner|node|vscode|shared|public|default|linuxbrew|jenkins|vagrant|agent|claude|developer|"
     r"nonroot|www|docker|gradle|circleci|jovyan|build(?:er)?|project|work(?:er|space)?|coder|sandbox|guest|index"
@@ -33,6 +35,7 @@ _SHARED_ACCOUNT = (
 _FICTIONAL_NUMBER = r"1?(?:\d{3})?555\d{4,7}|1?8(?:00|88|77|66)\d{7}|440?(?:7700900|2079460|1632960)\d{3}"
 
 
+@lru_cache(maxsize=1024)
 def _is_nobody(name: str) -> bool:
     words = re.findall("[a-z]+", name.lower())
     return is_placeholder(name) or (
@@ -45,18 +48,23 @@ def _address(match: re.Match[str], text: str) -> LiveData | None:
     before = text_before(text, match.start(), 64)
     lead = before.rstrip(_MAILBOX_CHARACTERS)
     mailbox = before[len(lead) + lead.endswith("\\") :].lstrip("._%+-")
-    is_login = re.search(r"://[^\s/]*$|\$$|\b(?:ssh|scp|sftp) (?:-\S+ )*$", lead) or match["path"]
     if not mailbox or _is_nobody(mailbox):
         return None
     sure = bool(re.fullmatch(_MAIL_PROVIDER, domain))
-    if not sure and (is_login or is_made_up_name(domain) or re.search(_ROLE, mailbox.lower()) or _is_robot(domain)):
+    if not sure and (match["path"] or _is_impersonal(mailbox, domain) or _starts_a_login(lead)):
         return None
     kind = "personal mail address" if sure else "mail address"
     return LiveData(match.start() - len(mailbox), match.end("domain"), kind, sure)
 
 
-def _is_robot(domain: str) -> bool:
-    return domain.endswith(("gserviceaccount.com", "noreply.github.com", "sentry.io", "calendar.google.com"))
+@lru_cache(maxsize=1024)
+def _is_impersonal(mailbox: str, domain: str) -> bool:
+    is_robot = domain.endswith(("gserviceaccount.com", "noreply.github.com", "sentry.io", "calendar.google.com"))
+    return is_robot or is_made_up_name(domain) or bool(re.search(_ROLE, mailbox.lower()))
+
+
+def _starts_a_login(lead: str) -> bool:
+    return lead.endswith("$") or bool(re.search(r"://[^\s/]*$", lead) or re.search(_REMOTE_COMMAND, lead))
 
 
 def _phone(start: int, end: int, text: str) -> LiveData | None:
@@ -100,7 +108,8 @@ DETECTORS = (
     ),
     Detector(
         "@",
-        rf"@(?<=\w@)(?!example\.)(?P<domain>(?:[a-z0-9-]{{1,63}}\.){{1,5}}(?:{_TOP_LEVEL}))"
+        # A mailbox of one character is nobody's.
+        rf"@(?<=[\w.%+-]\w@)(?!example\.)(?P<domain>(?:[a-z0-9-]{{1,63}}\.){{1,5}}(?:{_TOP_LEVEL}))"
         r"(?![\w(-]|\.\w)(?P<path>:[\w~/])?",
         _address,
         any_case=True,
