@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from pytest_plugin_evals.model.plugin import Plugin
 from pytest_plugin_evals.model.rule import Layout
 from pytest_plugin_evals.model.scenario import Scenario
 
@@ -34,14 +32,14 @@ class Citation(NamedTuple):
     """Ends the sentence "The criterion cites X, ..."."""
 
 
-@dataclass(frozen=True, eq=False)
 class Surroundings:
     """One scenario's plugin, and what an agent without that plugin is given. Nothing is read until it is needed."""
 
-    scenario: Scenario
-    layout: Layout
-    plugin: Plugin
-    _supplied: dict[tuple[str, bool], bool] = field(default_factory=dict, init=False)
+    def __init__(self, scenario: Scenario, layout: Layout) -> None:
+        self.scenario = scenario
+        self.layout = layout
+        self.plugin = layout.plugin_of(scenario)
+        self._supplied: dict[tuple[str, bool], bool] = {}
 
     @cached_property
     def skill_folder(self) -> str | None:

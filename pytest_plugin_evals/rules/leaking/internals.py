@@ -34,7 +34,7 @@ _HELP = {
 
 def cited_internals(scenario: Scenario, layout: Layout) -> Iterator[Finding]:
     criteria, _ = scenario.criteria, scenario.task  # either may be unreadable
-    around = Surroundings(scenario, layout, layout.plugin_of(scenario))
+    around = Surroundings(scenario, layout)
     findings = [finding for criterion in criteria for finding in _in_criterion(criterion, around)]
     yield from findings
     if context := scenario.content.context:

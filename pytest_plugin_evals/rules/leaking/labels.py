@@ -54,8 +54,8 @@ def check_codes(text: str, around: Surroundings) -> Iterator[Citation]:
     for code in re.finditer(_CODE_OR_SERIES, text) if _CAPITAL_THEN_NUMBER.search(text) else ():
         if re.fullmatch(_PUBLIC_CODE, code[0]):
             continue
-        defined = outline_of(around.plugin, around.skill_folder).codes
-        if (f"{code['series']}1" if code["series"] else code[0]) in defined and _is_unexplained(code, around):
+        name = f"{code['series']}1" if code["series"] else code[0]
+        if outline_of(around.plugin, around.skill_folder).defines_code(name) and _is_unexplained(code, around):
             yield Citation("plugin-label", *code.span(), _DEFINED)
 
 
