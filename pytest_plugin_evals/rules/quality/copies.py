@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from pytest_plugin_evals.analysis.similarity import resemblance, sketch
 from pytest_plugin_evals.model.finding import Finding
@@ -38,8 +38,7 @@ def _preceding(scenario: Scenario, siblings: Sequence[Scenario]) -> Sequence[Sce
     return siblings[max(0, at - _WINDOW) : at]
 
 
-@dataclass(frozen=True)
-class _Family:
+class _Family(NamedTuple):
     """Siblings as a cache key that does not hash each of them."""
 
     members: Sequence[Scenario]

@@ -87,5 +87,7 @@ def _plugin_mentions(plugin: Plugin, name: str) -> bool:
         signs.append(f"-{words[-1]}{dot}{suffix}")
     if stem in ("readme", "changelog") or (words and re.search(r"\d", stem)):
         signs.append(words[0])
-    texts = (f"{path}\n{source.text}".lower() for path, source in plugin.texts.items())
-    return any(sign in text for text in texts for sign in signs)
+    texts = (f"{path}\n{source.text}" for path, source in plugin.texts.items())
+    # One curly quote makes `str.lower` many times slower, and only a name beyond ASCII needs it.
+    lowered = ((text if name.isascii() else text.lower()).encode(errors="replace").lower() for text in texts)
+    return any(sign.encode() in text for text in lowered for sign in signs)

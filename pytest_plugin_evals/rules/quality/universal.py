@@ -35,7 +35,7 @@ _DEEDS = "|".join(
         r"uses git(?: for version control)?",
     )
 )
-_UNIVERSAL = rf"{_SUBJECT}(?:{_DEEDS})(?:(?:,| and|, and) (?:{_DEEDS})){{0,2}}"
+_UNIVERSAL = rf"{_SUBJECT}(?:(?:{_DEEDS})(?:$|(?:,| and|, and) (?!$))){{1,3}}"
 _FILE = r"(?:(?:the|a|an) )?(?:file (?:named |called )?)?(?P<file>[\w./-]+\.\w{1,5})(?: file)?"
 _EXISTS = (
     rf"{_FILE} (?:exists|(?:is|was) (?:created|present|produced))"
