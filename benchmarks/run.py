@@ -65,7 +65,12 @@ class Bench:
 
     def large(self) -> Iterator[Row]:
         folder = self._sampled(10_000)
-        commands = self._ours(folder), self._ours(self._sampled(1000)), self._floor(folder), self._ours(folder, "-n", "2")
+        commands = (
+            self._ours(folder),
+            self._ours(self._sampled(1000)),
+            self._floor(folder),
+            self._ours(folder, "-n", "2"),
+        )
         ours, tenth, floor, spread = side_by_side(*commands, rounds=1)
         yield _time("10,000 scenarios, against 1,000", ours, tenth)
         yield _time("10,000 scenarios, against as many empty items", ours, floor)

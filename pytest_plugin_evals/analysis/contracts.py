@@ -6,7 +6,6 @@ import re
 from functools import lru_cache
 
 from pytest_plugin_evals.analysis.hashes import digest, squeezed
-from pytest_plugin_evals.analysis.live_data import find_live_data
 from pytest_plugin_evals.analysis.rewards import exact_values, holds_value
 from pytest_plugin_evals.model.history import Contract
 from pytest_plugin_evals.model.paths import relative_to, upwards
@@ -16,6 +15,7 @@ from pytest_plugin_evals.model.source import Source
 from pytest_plugin_evals.text.frontmatter import frontmatter_extent
 
 _LINE_COMMENT = re.compile(r"^[ \t]*(?:#|//).*$", re.MULTILINE)
+_FOLDING = re.compile(r": [>|][-+]?$", re.MULTILINE)
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)|^\[[^\]\n]{1,200}\]:[ \t]*\S+", re.MULTILINE)
 _VERSION = re.compile(r"(?<![\w.])(?:v\d+(?:\.\d+)*|\d+(?:\.\d+){2,})(?:-[\w.]+)?|(?<=ersion)\W{1,4}\d[\d.]*")
 _QUOTES_AND_SPACE = re.compile(r"[\s`'\"‘’“”*]+")
@@ -25,9 +25,8 @@ _PROSE = (".md", ".mdc", ".mdx", ".txt", ".html")
 def contract_now(scenario: Scenario, plugin: Plugin, skill: Skill | None) -> Contract:
     rewarded = {value for criterion in scenario.criteria for value in exact_values(criterion)}
     values = (value for value in rewarded if not _VERSION.fullmatch(value) and plugin_holds(plugin, value))
-    storable = [value for value in values if not any(find_live_data(value))]
     return Contract(
-        tuple(sorted(storable)),
+        tuple(sorted(values)),
         text_hash(plugin, skill),
         shared_hash(plugin),
         skill.name if skill else None,
@@ -82,4 +81,4 @@ def _without_comments(source: Source) -> str:
     body = (frontmatter_extent(source.text) or (0, 0, 0))[2]
     first, *opened = source.text[body:].split("<!--")
     kept = (piece.partition("-->")[2] if "-->" in piece else piece for piece in opened)
-    return _LINE_COMMENT.sub("", source.text[:body]) + first + "".join(kept)
+    return _FOLDING.sub(":", _LINE_COMMENT.sub("", source.text[:body])) + first + "".join(kept)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pytest_plugin_evals.analysis.activation import is_explicit_only
 from pytest_plugin_evals.analysis.contracts import contract_now, text_hash
@@ -15,8 +15,9 @@ from pytest_plugin_evals.engine.checkout import Checkout
 from pytest_plugin_evals.engine.fingerprints import portable
 from pytest_plugin_evals.engine.history import identify
 from pytest_plugin_evals.engine.lock import Entry, Lock, RecordedLift, lock_text, write_lock
+from pytest_plugin_evals.engine.redaction import redactor_for
 from pytest_plugin_evals.engine.results import Results
-from pytest_plugin_evals.engine.safety import safe_text
+from pytest_plugin_evals.engine.safety import Redactor
 from pytest_plugin_evals.engine.verdict import ReportedFinding, Verdict
 from pytest_plugin_evals.model.errors import CannotJudge
 from pytest_plugin_evals.model.paths import is_within
@@ -143,6 +144,8 @@ class _Recorder:
 
     def _renew_contract(self, scenario: Scenario, entry: Entry) -> None:
         contract = contract_now(scenario, self._layout.plugin_of(scenario), self._skill_of(scenario))
+        redactor = redactor_for(scenario)
+        contract = replace(contract, values=tuple(value for value in contract.values if redactor.text(value) == value))
         self.done.contracts += contract != entry.contract
         entry.contract = contract
 
@@ -151,7 +154,8 @@ class _Recorder:
         for lift in latest_lifts(self._checkout.evidence.measurements_of(scenario)):
             if lift.measurement.stale or lift.measurement.from_lock:
                 continue
-            figures = (_stored(lift.baseline), _stored(lift.with_plugin), task_hash(scenario), rubric_hash(scenario))
+            baseline, with_plugin = (_stored(arm, redactor_for(scenario)) for arm in (lift.baseline, lift.with_plugin))
+            figures = (baseline, with_plugin, task_hash(scenario), rubric_hash(scenario))
             old = recorded.get(lift.model)
             # The same run accepted again says nothing new about a skill that has changed since.
             if old is None or figures != (old.baseline, old.with_plugin, old.task, old.rubric):
@@ -180,6 +184,6 @@ def _note(finding: ReportedFinding) -> str:
     return " ".join(f"{finding.code}: {finding.match}".removesuffix(": ").split())[:_NOTE_LENGTH]
 
 
-def _stored(arm: Arm) -> Arm:
-    repeats = (Repeat(round(repeat.score, 4), repeat.error and safe_text(repeat.error)) for repeat in arm.repeats)
-    return Arm(tuple(repeats), {safe_text(name): round(share, 4) for name, share in arm.criteria.items()})
+def _stored(arm: Arm, redactor: Redactor) -> Arm:
+    repeats = (Repeat(round(repeat.score, 4), repeat.error and redactor.text(repeat.error)) for repeat in arm.repeats)
+    return Arm(tuple(repeats), {redactor.text(name): round(share, 4) for name, share in arm.criteria.items()})

@@ -29,19 +29,19 @@ def read_settings(tree: Tree, path: str, rule_names: Collection[str] | None) -> 
         document.value = {
             key: value for key, value in document.value.items() if value is not None or key not in _SECTIONS
         }
-    faults = violations(document, "config") or [*_check_faults(document), *_rule_faults(document, rule_names)]
+    faults = violations(document, "config") or list(_faults_beyond_schema(document, rule_names))
     if faults:
         raise UsageError("\n".join(f"{path}:{fault.span.line}: {fault.message}" for fault in faults))
     return _settings(document, path)
 
 
-def _check_faults(document: Node) -> Iterator[Violation]:
+def _faults_beyond_schema(document: Node, rule_names: Collection[str] | None) -> Iterator[Violation]:
+    for _, node in document["lift"].items():
+        if isinstance(node.value, float) and node.number is None:  # YAML has NaN, which JSON Schema lets through
+            yield Violation(node.keys, "must be a number.", node.span)
     for _, scenario in document["scenarios"].items():
         for check in scenario["checks"]:
             yield from violations(check, "check")
-
-
-def _rule_faults(document: Node, rule_names: Collection[str] | None) -> Iterator[Violation]:
     for node in (*document["disable"], *(waiver["rule"] for waiver in document["waivers"])):
         if rule_names is not None and node.value not in rule_names:
             hint = did_you_mean(node.value, rule_names) or f" The rules are: {', '.join(rule_names)}."

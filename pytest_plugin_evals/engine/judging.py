@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from pytest_plugin_evals.engine.checkout import Checkout, Job
 from pytest_plugin_evals.engine.extensions import describe
 from pytest_plugin_evals.engine.fingerprints import fingerprints, path_of, portable
 from pytest_plugin_evals.engine.lock import LOCK_NAME
-from pytest_plugin_evals.engine.safety import Redactor, safe_name, safe_text, surroundings_of
+from pytest_plugin_evals.engine.redaction import redactor_for
+from pytest_plugin_evals.engine.safety import safe_name, safe_text
 from pytest_plugin_evals.engine.verdict import Outcome, ReportedFinding, Status, Verdict
 from pytest_plugin_evals.engine.waivers import entry_that_waives, is_about, waivers_for, waives
 from pytest_plugin_evals.model.errors import CannotJudge
@@ -22,18 +22,14 @@ from pytest_plugin_evals.model.settings import Settings, Waiver
 _HOUSEKEEPING = ("unused-waiver", "stale-lock-entry")
 
 
-class _Result(NamedTuple):
-    findings: list[Finding]
-    reason: str | None
-
-
 def judge(job: Job) -> Verdict:
     checkout, rule, subject = job.checkout, job.rule, job.subject
     strict = checkout.options.strict
-    findings, reason = _apply(rule, subject, checkout)
-    if reason and strict:
-        help = "With --plugin-evals-strict, missing evidence fails."
-        findings.append(Finding("missing-evidence", f"Not checked: {reason}", match=rule.name, help=help))
+    findings, missing = _apply(rule, subject, checkout)
+    reason = None if missing is None else str(missing) or "the rule gave no reason"
+    if missing and strict:
+        message, help = f"Not checked: {reason}", "With --plugin-evals-strict, missing evidence fails."
+        findings.append(Finding("missing-evidence", message, match=rule.name, help=help, admission=missing.admission))
     settings = checkout.layout.settings_of(subject)
     waivers = waivers_for(rule.name, subject, settings)
     known = checkout.history.known_findings(subject, rule.name)
@@ -45,13 +41,13 @@ def judge(job: Job) -> Verdict:
     outcome: Outcome = (
         "failed" if "open" in faults else "xfailed" if "accepted" in faults else "skipped" if reason else "passed"
     )
-    reason = reason and _redactor(subject, findings).text(reason)
+    reason = reason and redactor_for(subject, findings).text(reason)
     return Verdict(
         rule.name, safe_name(subject.id), safe_name(subject.name), checkout.root, outcome, reported, reason, strict
     )
 
 
-def _apply(rule: Rule, subject: Subject, checkout: Checkout) -> _Result:
+def _apply(rule: Rule, subject: Subject, checkout: Checkout) -> tuple[list[Finding], CannotJudge | None]:
     findings: list[Finding] = []
     try:
         if rule.applies:
@@ -61,18 +57,18 @@ def _apply(rule: Rule, subject: Subject, checkout: Checkout) -> _Result:
                 raise TypeError(f"a rule must yield Finding objects of level error or advice, not {finding!r}")
             findings.append(finding)
     except CannotJudge as missing:
-        return _Result(findings, str(missing) or "the rule gave no reason")
+        return findings, missing.with_traceback(None)
     except Exception as error:
         message = f"The rule `{rule.name}` raised {describe(error)}."
         help = "This is a fault in the rule, not in the suite. Other items are not affected."
         findings.append(Finding("rule-crashed", message, help=help, acceptable=False))
-    return _Result(findings, None)
+    return findings, None
 
 
 def _report(
     job: Job, findings: list[Finding], waivers: Sequence[Waiver], known: Mapping[str, str]
 ) -> Iterator[ReportedFinding]:
-    redactor = _redactor(job.subject, findings)
+    redactor = redactor_for(job.subject, findings)
     accepted = set(map(portable, known))
     for finding, fingerprint in zip(findings, fingerprints(job.rule.name, job.subject, findings), strict=True):
         is_housekeeping = finding.code in _HOUSEKEEPING
@@ -112,13 +108,6 @@ def _is_being_accepted(job: Job, finding: Finding) -> bool:
     return options.accept and is_fault and (job.picked or options.picked or job.checkout.history.lock is None)
 
 
-def _redactor(subject: Subject, findings: Sequence[Finding]) -> Redactor:
-    surroundings = {surroundings_of(span)[1] for finding in findings for span in finding.spans}
-    if isinstance(subject, Scenario) and findings and subject.content.task:
-        surroundings.add(subject.content.task.value)
-    return Redactor((finding.match for finding in findings if finding.secret), surroundings)
-
-
 def _unused_waivers(
     job: Job, waivers: Sequence[Waiver], findings: list[Finding], prints: list[str]
 ) -> Iterator[Finding]:
@@ -143,9 +132,9 @@ def _is_unused_elsewhere(job: Job, waiver: Waiver) -> bool:
     if covered[:1] != [job.subject]:
         return False
     for other in covered[1:]:
-        findings, reason = _apply(job.rule, other, job.checkout)
+        findings, missing = _apply(job.rule, other, job.checkout)
         pairs = zip(findings, fingerprints(job.rule.name, other, findings), strict=True)
-        if reason or any(waives(waiver, *pair) for pair in pairs):
+        if missing or any(waives(waiver, *pair) for pair in pairs):
             return False
     return True
 

@@ -45,6 +45,7 @@ class Layout:
         self._scenarios_of = cache(self._find_scenarios)
         self._families_of = cache(self._group_by_skill)
         self._shared_fixtures = cache(self._share_fixtures)
+        self._declared = cache(self._merge_declarations)
         self._rig_at = cache(lambda suite: read_rig(tree, suite))
         self._owners: dict[Scenario, Owner | None] = {}
 
@@ -108,6 +109,9 @@ class Layout:
         return self.config_above(scenario.suite) or CONFIG_NAME
 
     def declared(self, scenario: Scenario) -> Declared:
+        return self._declared(scenario) if self.settings_at(scenario.suite).scenarios else _NOTHING_DECLARED
+
+    def _merge_declarations(self, scenario: Scenario) -> Declared:
         settings = self.settings_at(scenario.suite)
         keys = [key for key in settings.scenarios if refers_to(key, scenario, settings)]
         if not keys:

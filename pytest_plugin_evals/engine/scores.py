@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pytest_plugin_evals.analysis.diagnosis import diagnose
 from pytest_plugin_evals.analysis.lift import Lift, assess, grade, latest_lifts
 from pytest_plugin_evals.engine.checkout import Job
-from pytest_plugin_evals.engine.safety import safe_name, safe_text
+from pytest_plugin_evals.engine.redaction import redactor_for
+from pytest_plugin_evals.engine.safety import safe_name
 from pytest_plugin_evals.model.run import Arm
 from pytest_plugin_evals.model.scenario import Scenario
 
@@ -87,7 +88,7 @@ def _lift_row(scenario: Scenario, lift: Lift, verdict: str, action: str | None) 
         bool(lift.measurement.stale),
         interval and (round(interval[0], 2), round(interval[1], 2)),
         action,
-        tuple(map(safe_text, lift.baseline_earns)),
+        tuple(map(redactor_for(scenario).text, lift.baseline_earns)),
     )
 
 

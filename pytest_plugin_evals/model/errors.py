@@ -13,6 +13,11 @@ class UsageError(Exception):
 class CannotJudge(Exception):
     """The evidence that a rule needs is missing. Its item skips with this reason."""
 
+    def __init__(self, reason: str = "", *, admission: bool = False) -> None:
+        super().__init__(reason)
+        self.admission = admission
+        """The evidence is no longer needed once the scenario is established."""
+
 
 class Unreadable(CannotJudge):
     """A file cannot be opened or parsed."""

@@ -60,7 +60,8 @@ def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
     if owner is None:
         raise CannotJudge(
             f"its skill is not known. In {settings.path}, under `scenarios:`, "
-            f"add `{scenario.name}: {{skill: <name>}}` or `{scenario.name}: {{cross_cutting: true}}`"
+            f"add `{scenario.name}: {{skill: <name>}}` or `{scenario.name}: {{cross_cutting: true}}`",
+            admission=True,
         )
     places = _places(repo, repo.layout.siblings_of(scenario)[0])
     if places[scenario] > settings.skill_cap and (needs := _needs(scenario, repo)):

@@ -47,6 +47,8 @@ def parse_yaml(source: Source, start: int = 0, end: int | None = None, *, unique
             _refuse_repeated_keys(root, set())
         value = _Loader("").construct_document(root)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in (error.problem or ""):  # the scanner reads ahead, and can meet its own limit first
+            raise Unreadable(source.path, TOO_DEEP) from None
         at = start + (error.problem_mark.index if error.problem_mark else 0)
         raise Unreadable(source.path, f"is not valid YAML: {error.problem}", source.span(at, at + 1)) from None
     except (yaml.YAMLError, ValueError, LookupError, TypeError) as error:  # a tag such as !!int on the wrong value

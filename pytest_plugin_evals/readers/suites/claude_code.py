@@ -93,10 +93,13 @@ def _is_case(tree: Tree, folder: str) -> bool:
     among_evals = _SUITE_FOLDER.search(above)
     if CASE in listing.files:
         return bool(among_evals) or _mentions_graders(tree, child(folder, CASE))
-    beside_a_case = any(_has_case_files(tree, child(above, name)) for name in tree.listing(above).folders)
-    if any(_has_case_files(tree, child(folder, name)) for name in listing.folders):
+    if _holds_a_case(tree, folder):
         return False
-    return bool(among_evals or beside_a_case) if PROMPT in listing.files else beside_a_case
+    return bool(among_evals and PROMPT in listing.files) or _holds_a_case(tree, above)
+
+
+def _holds_a_case(tree: Tree, folder: str) -> bool:
+    return any(_has_case_files(tree, child(folder, name)) for name in tree.listing(folder).folders)
 
 
 def _mentions_graders(tree: Tree, path: str) -> bool:
