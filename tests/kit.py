@@ -84,3 +84,54 @@ class Repo:
         }
         result.output = f"{result.stdout}\n{result.stderr}"
         return result
+
+    def accept(self, *arguments):
+        return self.pytest("--plugin-evals-accept", *arguments)
+
+    @property
+    def lock(self):
+        return json.loads((self.root / "plugin-evals.lock").read_text("utf-8"))
+
+    def run(self, path, scores, model="small", **attributes):
+        """A Tessl run. `scores` gives each scenario's (baseline, with plugin); see `solution` for an arm."""
+        scenarios = []
+        for name, arms in scores.items():
+            folder = self.root / "evals" / name
+            checklist = json.loads((folder / "criteria.json").read_text())["checklist"]
+            named = arms if isinstance(arms, dict) else dict(zip(("baseline", "usage-spec"), arms, strict=True))
+            solutions = [solution(variant, arm, checklist) for variant, arm in named.items() if arm is not None]
+            scenarios.append(
+                {"path": f"evals/{name}", "task": (folder / "task.md").read_text(), "solutions": solutions}
+            )
+        attributes = {"status": "completed", "model": model, "scenarios": scenarios, **attributes}
+        return self.write(path, {"data": {"id": path, "type": "eval-run", "attributes": attributes}})
+
+    def report(self, *arguments):
+        self.pytest("--plugin-evals-report=out/report.json", *arguments)
+        return json.loads((self.root / "out/report.json").read_text("utf-8"))
+
+
+def solution(variant, arm, checklist):
+    """An arm is a percentage, a list of them for repeats, or a tuple of the points for each criterion."""
+    repeats = arm if isinstance(arm, list) else None
+    scored = [score for score in repeats or [arm] if score is not None]
+    share = None if isinstance(arm, tuple) else sum(scored) / len(scored) / 100
+    rows = [
+        {
+            "name": item["name"],
+            "max_score": item["max_score"],
+            "score": arm[index] if share is None else share * item["max_score"],
+        }
+        for index, item in enumerate(checklist)
+    ]
+    return {"variant": variant, "assessmentResults": rows} | (
+        {"runs": [{"score": s} for s in repeats]} if repeats else {}
+    )
+
+
+def outcome(result, item):
+    """The outcome of the one item whose node id holds `place` and ends in `::rule`, given as `place::rule`."""
+    place, rule = item.split("::")
+    found = [value for nodeid, value in result.items.items() if place in nodeid and nodeid.endswith(f"::{rule}")]
+    assert len(found) <= 1, found
+    return found[0] if found else None

@@ -1,0 +1,9 @@
+runs: [runs]
+lift: {min: 10}
+fixtures: [shared/**]
+scenarios:
+  tags-release:
+    checks: [{id: push, kind: cli, command: git push}, {kind: call-sequence, steps: [push]}]
+activation: {required_ids: [asked], markers: {release: ['@Ship']}}
+waivers:
+  - {rule: naming, scenario: tags-release, match: x, reason: Old.}

@@ -1,0 +1,70 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_plugin_evals.engine.safety import Redactor, harmless, safe_name
+from pytest_plugin_evals.model.source import Source
+
+PASSWORD = "Hv7mQ2xK" + "9pLw4Rtz"
+LOGIN = f"mysql://shop:{PASSWORD}@db.internal-shop.io/main"
+SUFFIXES = ("json", "md", "sarif", "html")
+
+padding = st.text("ab \n\t", max_size=300)
+
+
+@given(padding, padding, st.data())
+def test_no_excerpt_shows_any_part_of_a_secret_wherever_it_is_cut(before, after, data):
+    source = Source("f", f"{before} {LOGIN} {after}")
+    start = data.draw(st.integers(0, len(source.text) - 1))
+    shown = Redactor().excerpt(source.span(start, start + 5)).text
+    assert not any(PASSWORD[at : at + 3] in shown for at in range(len(PASSWORD) - 2))
+
+
+@given(padding, padding)
+def test_an_excerpt_marks_its_span_on_the_right_line(before, after):
+    excerpt = Redactor().excerpt(Source("f", f"{before}WORD{after}").span(len(before), len(before) + 4))
+    assert (excerpt.text[excerpt.start : excerpt.end], excerpt.line) == ("WORD", before.count("\n") + 1)
+
+
+@given(st.text(st.characters() | st.sampled_from(":#[ \n\x1b\r")))
+def test_harmless_text_keeps_its_length_and_holds_no_command(text):
+    safe = harmless(text)
+    assert len(safe) == len(text)
+    assert not {"\x1b", "\r", "\x9b", "\u202e"} & set(safe)
+    assert "##[" not in safe
+    assert not any(line.lstrip().startswith("::") for line in safe.splitlines())
+
+
+def test_ordinary_code_is_left_as_it_is():
+    assert harmless("## Use std::vector[0]") == "## Use std::vector[0]"
+    assert safe_name("evals/café-1") == "evals/café-1"
+
+
+@pytest.mark.parametrize("rule", ["bleeding", "leaking", "quality", "drift", "lift"])
+def test_live_data_is_masked_in_every_output_whichever_rule_shows_it(repo, monkeypatch, rule):
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    criteria = [{"name": f"Uses {PASSWORD}", "description": f"Logs in with `{PASSWORD}` and `--annotate`"}] * 2
+    repo.skill(body=f"Use `{PASSWORD}`.")
+    repo.scenario(task=f"Use --annotate and log in with `{PASSWORD}` at {LOGIN} today.", criteria=criteria)
+    repo.run("run.json", {"tags-release": (90, 90)})
+    repo.commit()
+    repo.skill(body="Use nothing.")
+    options = ["-k", f"rule:{rule}", "--plugin-evals-runs=run.json", "--plugin-evals-base=HEAD"]
+    result = repo.pytest(
+        *options, "--junitxml=out/r.xml", *(f"--plugin-evals-report=out/r.{name}" for name in SUFFIXES)
+    )
+    assert "failed" in result.items.values()
+    outputs = [result.output, *(path.read_text("utf-8") for path in (repo.root / "out").iterdir())]
+    repo.git("checkout", "skills")
+    repo.accept(*options)
+    assert not [text for text in (*outputs, json.dumps(repo.lock)) if PASSWORD.lower() in text.lower()]
+
+
+def test_a_usage_error_is_masked_too(repo):
+    repo.scenario()
+    repo.config(**{LOGIN: 1})
+    result = repo.pytest()
+    assert "is not a known key" in result.output
+    assert PASSWORD not in result.output

@@ -1,0 +1,92 @@
+import pytest
+
+HEADING = {"type": "regex", "name": "heading", "pattern": "^## Repaired$", "flags": "m"}
+SILENCE = {"type": "tool_used", "name": "quiet", "tool": "Skill", "max": 0}
+
+
+def case(repo, *graders, prompt="Write the notes.", name="writes-notes", **more):
+    content = {"schema_version": "1.1", "name": name, "execution": {"prompt": prompt}, "graders": list(graders), **more}
+    repo.write(f"evals/{name}/case.yaml", content)
+
+
+@pytest.mark.parametrize(
+    ("graders", "more", "expected"),
+    [
+        ([HEADING, SILENCE | {"min": 0}], {}, []),
+        ([], {}, [("no-grader", "error")]),
+        ([SILENCE], {}, [("never-passes", "error")]),
+        ([HEADING, HEADING], {}, [("duplicate-id", "error")]),
+        ([HEADING | {"pattern": "(?i)repaired"}], {}, [("bad-pattern", "error")]),
+        ([HEADING | {"flags": "q"}], {}, [("bad-pattern", "error")]),
+        ([SILENCE | {"min": 0, "input_match": "["}], {}, [("bad-pattern", "error")]),
+        ([{"type": "regex", "name": "empty"}], {}, [("missing-key", "error")]),
+        ([HEADING], {"context": {"scaffold_script": "setup.sh"}}, [("missing-fixture", "error")]),
+        ([HEADING | {"wieght": 2}], {"owner": "docs"}, [("unknown-key", "advice")] * 2),
+        ([{"type": "llm", "name": "j", "criteria": "FAIL if any tool call was made"}], {}, [("blind-judge", "advice")]),
+        ([{"type": "llm", "name": "j", "criteria": "FAIL if any tool call was made", "focus": "trace"}], {}, []),
+    ],
+)
+def test_structure(repo, graders, more, expected):
+    case(repo, *graders, **more)
+    assert [(finding.code, finding.level) for finding in repo.findings("structure")] == expected
+
+
+def test_a_runaway_pattern_is_advice_and_hangs_nothing(repo):
+    case(repo, HEADING | {"pattern": "(x+x+)+y"}, prompt="x" * 60)
+    assert (repo.codes("structure"), repo.pytest().ret) == (["slow-pattern"], 0)
+
+
+def test_a_grader_without_frontmatter_never_loads(repo):
+    repo.write("evals/writes-notes/prompt.md", "Write the notes.")
+    repo.write("evals/writes-notes/graders/judge.md", "The notes are short.")
+    assert repo.codes("structure") == ["no-frontmatter"]
+
+
+def test_markdown_overrides_yaml_and_a_body_is_the_pattern(repo):
+    case(repo, HEADING)
+    repo.write(
+        "evals/writes-notes/prompt.md", "---\nruns: 2\n---\nWrite the notes.\nPut fixes under the heading Mended.\n"
+    )
+    repo.write("evals/writes-notes/graders/word.md", "---\ntype: regex\n---\n\nMend(?:ed|ing)\n")
+    (finding,) = repo.findings("bleeding")
+    assert [(excerpt.path.rpartition("/")[2], excerpt.line) for excerpt in finding.excerpts] == [
+        ("prompt.md", 5),
+        ("word.md", 5),
+    ]
+    assert (finding.level, finding.criterion) == ("error", 1)
+
+
+@pytest.mark.parametrize(
+    "grader",
+    [
+        HEADING | {"pattern": "tidy-log", "match": "not_contains"},
+        {"type": "tool_used", "name": "s", "tool": "Skill", "input_match": "tidy-log"},
+    ],
+)
+def test_a_guard_or_a_skill_grader_does_not_bleed(repo, grader):
+    case(repo, grader, prompt="Always use tidy-log for the notes.")
+    assert repo.codes("bleeding") == []
+
+
+def test_a_skill_grader_or_a_command_names_the_owner(repo):
+    for name in ("kit", "tidy-log", "review"):
+        repo.skill(name)
+    fired = {"type": "tool_used", "name": "fired", "tool": "Skill", "input_match": r'"skill"\s*:\s*"(kit:)?tidy-log"'}
+    case(repo, fired, name="by-grader")
+    case(repo, HEADING, name="by-prompt", prompt="/kit:review the branch")
+    assert [row["skill"] for row in repo.report()["scenarios"]] == ["tidy-log", "review"]
+
+
+def test_results_mocks_and_prompts_of_other_kinds_are_no_cases(repo):
+    case(repo, HEADING)
+    for path in ("evals/results/1/copy", "evals/mocks/tracker", "evals/files/theirs", "docs/tone", "skills/eval-tips"):
+        repo.write(f"{path}/prompt.md", "Text.")
+    assert [verdict.subject for verdict in repo.verdicts("structure")] == ["evals/writes-notes"]
+
+
+@pytest.mark.parametrize(("graders", "more"), [([SILENCE | {"min": 0}], {}), ([HEADING], {"tags": ["negative"]})])
+def test_a_case_that_expects_silence_may_be_flat(repo, graders, more):
+    case(repo, *graders, **more)
+    arms = {"with": [{"score": 1}], "without": [{"score": 1}]}
+    run = repo.write("result.json", {"schemaVersion": 1, "cases": [{"name": "writes-notes", "arms": arms}]})
+    assert repo.verdict("lift", runs=[run]).outcome == "passed"

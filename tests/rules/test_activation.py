@@ -1,0 +1,95 @@
+import pytest
+
+SWITCHED = "---\nname: tidy\ndescription: Tidies.\ndisable-model-invocation: true\n---\nRun only\nwhen asked.\n"
+UNSWITCHED = SWITCHED.replace("disable-model-invocation: true\n", "")
+HOOKS = {"SessionStart": [{"hooks": [{"type": "command", "command": "true"}]}]}
+
+
+def plugin(repo, *hosts, skill=SWITCHED, policy="false", **manifest):
+    for host in hosts:
+        repo.write(f".{host}-plugin/plugin.json", {"name": "kit", "interface": {"displayName": "Desk Kit"}, **manifest})
+    repo.write("skills/tidy/SKILL.md", skill)
+    repo.write("skills/tidy/agents/openai.yaml", f"policy:\n  allow_implicit_invocation: {policy}\n")
+
+
+def test_a_skill_that_is_not_explicit_only_has_no_item(repo):
+    plugin(repo, "claude", skill=UNSWITCHED, policy="true")
+    assert repo.verdicts("activation") == []
+
+
+@pytest.mark.parametrize(
+    ("skill", "policy", "lacking"),
+    [
+        (SWITCHED, "false", []),
+        (SWITCHED.replace("true", "Yes"), "true", ["codex"]),
+        (UNSWITCHED, "false", ["claude", "cursor"]),
+    ],
+)
+def test_each_host_needs_its_own_switch(repo, skill, policy, lacking):
+    plugin(repo, "claude", "codex", "cursor", skill=skill, policy=policy)
+    assert [finding.match for finding in repo.findings("activation")] == lacking
+
+
+@pytest.mark.parametrize(
+    ("manifest", "path"),
+    [({}, "hooks/hooks.json"), ({"hooks": "./auto.json"}, "auto.json"), ({"hooks": HOOKS}, "unused.json")],
+)
+def test_a_hook_fails_whether_it_is_named_or_not(repo, manifest, path):
+    plugin(repo, "claude", **manifest)
+    repo.write(path, {"hooks": HOOKS})
+    assert [finding.match for finding in repo.findings("activation")] == ["SessionStart"]
+
+
+def test_an_empty_hook_file_is_no_way_in(repo):
+    plugin(repo, "claude")
+    repo.write("hooks/hooks.json", {"hooks": {"Stop": []}})
+    assert repo.codes("activation") == []
+
+
+@pytest.mark.parametrize(
+    ("host", "prompt", "is_marked"),
+    [
+        ("codex", "Use $tidy.", True),
+        ("codex", 'Never say "$kit:tidy"', True),
+        ("codex", "[$tidy](skills/tidy)", True),
+        ("codex", "@Desk Kit, please", True),
+        ("codex", "Use $tidy-more", False),
+        ("codex", "$tidy: go", False),
+        ("codex", "/tidy", False),
+        ("claude", "/tidy the desk", True),
+        ("claude", "Run /kit:tidy.", True),
+        ("claude", "Read skills/tidy and /tidy/notes", False),
+        ("claude", "$tidy or @Desk Kit", False),
+        ("cursor", "Ask !sweep", True),
+    ],
+)
+def test_markers_are_matched_as_their_host_does(repo, host, prompt, is_marked):
+    plugin(repo, host)
+    repo.config(activation={"markers": {"tidy": ["!sweep"]}})
+    repo.write(
+        "evals/cases.json",
+        {"positive": [{"id": "yes", "prompt": prompt}], "negative": [{"id": "no", "prompt": prompt}]},
+    )
+    assert repo.codes("activation") == (["marked-prompt"] if is_marked else ["unmarked-prompt"])
+
+
+def test_required_ids_and_text_and_the_summarys_caveat(repo):
+    plugin(repo, "claude")
+    repo.write("evals/cases.json", {"positive": [{"id": "asked", "prompt": "/tidy"}], "negative": []})
+    required = {"required_ids": ["asked", "quoted"], "required_text": {"tidy": ["only when asked", "Never guess"]}}
+    repo.config(activation=required)
+    assert [finding.match for finding in repo.findings("activation")] == ["Never guess", "quoted"]
+    assert "show nothing of how a model behaves" in repo.pytest("evals").output
+
+
+@pytest.mark.parametrize("hosts", [["claude"], []])
+def test_the_lock_and_the_base_remember_a_deleted_switch(repo, hosts):
+    plugin(repo, *hosts, policy="true")
+    repo.commit()
+    plugin(repo, *hosts, skill=UNSWITCHED, policy="true")
+    assert repo.codes("activation", base="HEAD") == ["switch-off"]
+    repo.git("checkout", ".")
+    repo.accept()
+    plugin(repo, *hosts, skill=UNSWITCHED, policy="true")
+    assert (repo.accept().ret, repo.codes("activation")) == (1, ["switch-off"])
+    assert (repo.accept("-k", "rule:activation").ret, repo.verdicts("activation")) == (0, [])

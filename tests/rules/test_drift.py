@@ -1,0 +1,98 @@
+import shutil
+
+import pytest
+
+BODY = "Tag with `--annotate` as of v1.2.0. See [the guide](https://example.com/a). Never use `--force`."
+CRITERIA = ["Tags the release with `--annotate`", "Does not pass `--force`"]
+
+
+@pytest.fixture(params=["lock", "base"])
+def drift(repo, request):
+    """Remember the repository as it is, and return a function that gives the findings since."""
+
+    def remember():
+        repo.accept() if request.param == "lock" else repo.commit()
+        options = {"base": "HEAD"} if request.param == "base" else {}
+        return lambda: [(finding.code, finding.level) for finding in repo.findings("drift", **options)]
+
+    repo.skill(body=BODY)
+    repo.scenario(criteria=CRITERIA)
+    return remember
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ({"body": f"<!-- why -->\n\n{BODY.replace(' ', '  ')}\n\n"}, []),
+        ({"body": BODY.replace("`--annotate`", '"--annotate"')}, []),
+        ({"body": BODY.replace("v1.2.0", "v1.3.0").replace("example.com/a", "example.org/b")}, []),
+        ({"description": '"Releases software."'}, []),
+        ({"description": ">-\n  Releases\n  software."}, []),
+        ({"body": f"{BODY} Then rest."}, [("edited", "advice")]),
+        ({"body": BODY.replace("--force", "--hard")}, [("edited", "advice")]),
+        ({"body": BODY.replace("--annotate", "--annotate-all")}, [("value-gone", "error")]),
+        ({"body": BODY.replace("`--annotate`", "care <!-- was `--annotate` -->")}, [("value-gone", "error")]),
+        ({"description": "Deploys software."}, [("description-changed", "error")]),
+    ],
+)
+def test_only_a_change_of_contract_fails(repo, drift, edit, expected):
+    since = drift()
+    repo.skill(**{"body": BODY, **edit})
+    assert since() == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "is_plugin_text"),
+    [
+        ("skills/release/references/tags.md", True),
+        ("rules/tags.md", True),
+        ("commands/tag.md", True),
+        ("README.md", False),
+        ("skills/release/evals/notes.md", False),
+    ],
+)
+def test_a_value_may_move_within_the_plugins_text(repo, drift, path, is_plugin_text):
+    since = drift()
+    repo.skill(body="Tag as described elsewhere.")
+    repo.write(path, "Use `--annotate`.")
+    assert (("value-gone", "error") in since()) is not is_plugin_text
+
+
+def test_a_criterion_that_follows_the_change_passes(repo, drift):
+    since = drift()
+    repo.skill(body="Tag with `--sign`.")
+    repo.scenario(criteria=["Tags the release with `--sign`"])
+    assert since() == [("edited", "advice")]
+
+
+def test_a_renamed_or_removed_skill_fails(repo, drift):
+    since = drift()
+    file = repo.root / "skills/release/SKILL.md"
+    file.write_text(file.read_text().replace("name: release", "name: publish"))
+    assert since() == [("skill-renamed", "error")]
+    shutil.rmtree(repo.root / "skills")
+    assert ("skill-gone", "error") in since()
+
+
+def test_an_edit_is_one_piece_of_advice_for_its_skill(repo, drift):
+    repo.scenario("asks-first")
+    since = drift()
+    repo.skill(body=f"{BODY} Then rest.")
+    assert since() == [("edited", "advice")]
+
+
+def test_a_scenario_of_no_known_skill_is_covered(repo, drift):
+    repo.skill("review")
+    since = drift()
+    repo.skill(body="Tag it.")
+    assert since() == [("value-gone", "error")]
+
+
+def test_a_failing_record_is_renewed_only_if_picked(repo):
+    repo.skill(body=BODY)
+    repo.scenario()
+    assert repo.verdicts("drift") == []
+    repo.accept()
+    repo.skill(body="Tag it.")
+    assert (repo.accept().ret, repo.verdict("drift").outcome) == (1, "failed")
+    assert (repo.accept("-k", "rule:drift").ret, repo.verdict("drift").outcome) == (0, "passed")

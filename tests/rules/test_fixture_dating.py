@@ -1,0 +1,77 @@
+from datetime import date, timedelta
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("inputs/orders.json", "undated"),
+        ("inputs/Orders.CSV", "undated"),
+        ("server.log.1", "undated"),
+        ("inputs/support-mail.txt", "undated"),
+        ("inputs/orders.json.fixture", "undated"),
+        ("inputs/orders-17-04-2025.json", "undated"),
+        ("inputs/orders-2025-04.json", "undated"),
+        ("inputs/order-98765432.json", "undated"),
+        ("inputs/orders-2025-02-30.json", "bad-date"),
+        (f"inputs/orders-{date.today() + timedelta(days=3)}.json", "bad-date"),
+    ],
+)
+def test_captured_data_needs_a_real_past_date(repo, path, code):
+    repo.scenario(files={path: "[]"})
+    (finding,) = repo.findings("fixture_dating")
+    assert (finding.code, finding.level, finding.path) == (code, "error", f"evals/tags-release/{path}")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {f"orders-{date.today()}.json": ""},
+        {"orders_2024_02_29.csv": "", "app-20250417T101500.log": "", "2025/04/17/users.csv": ""},
+        {"main.py": "", "notes.txt": "", "values.yaml": "", "logo.png": b"\x89PNG\0"},
+        {"tsconfig.app.json": "", ".eslintrc.json": "", "package-lock.json": "", "user.schema.json": ""},
+        {"shop/pom.xml": "", "shop/seed/users.csv": ""},
+        {"inputs/src/locale.json": "", ".state/context.json": ""},
+        {"report.py": "open('orders.csv')", "orders.csv": ""},
+        {"figures.json": "", "pages/about.json": ""},
+    ],
+    ids=["today", "spellings", "not data", "fixed names", "project", "project folders", "named by code", "prescribed"],
+)
+def test_what_is_dated_or_cannot_be_passes(repo, files):
+    repo.skill(body="Read `figures.json`, and each `pages/<slug>.json`.")
+    repo.scenario(files=files)
+    assert repo.codes("fixture_dating") == []
+
+
+def test_a_project_does_not_exempt_data_beside_it(repo):
+    repo.scenario(files={"shop/pom.xml": "", "exports/users.csv": ""})
+    assert repo.codes("fixture_dating") == ["undated"]
+
+
+def test_an_inline_fixture_is_shown_at_its_marker(repo):
+    task = "Total them.\n\n=== FILE: a-2025-04-17.csv ===\nid\n=== END FILE ===\n=== FILE: b.csv ===\nid\n"
+    repo.scenario(task=task)
+    assert [(finding.line, finding.match) for finding in repo.findings("fixture_dating")] == [(6, "b.csv")]
+
+
+def test_the_configs_fixtures_go_to_the_scenario_that_they_belong_to(repo):
+    for name in ("asks-first", "backs-up"):
+        repo.scenario(name)
+    repo.scenario("totals-orders", task="Fetch orders.csv and total it.")
+    for path in ("backs-up/tables.json", "orders.csv", "unclaimed.json"):
+        repo.write(f"resources/{path}")
+    repo.config(fixtures=["resources/**"])
+    assert [(finding.scenario, finding.path) for finding in repo.findings("fixture_dating")] == [
+        ("evals/asks-first", "resources/unclaimed.json"),
+        ("evals/backs-up", "resources/backs-up/tables.json"),
+        ("evals/totals-orders", "resources/orders.csv"),
+    ]
+
+
+def test_outside_tessl_it_is_advice_until_the_config_names_fixtures(repo):
+    repo.write("evals/evals.json", [{"id": 1, "prompt": "Total them.", "files": ["evals/files/orders.csv"]}])
+    repo.write("evals/files/orders.csv")
+    assert [finding.level for finding in repo.findings("fixture_dating")] == ["advice"]
+    repo.config(fixtures=["evals/files/**"])
+    assert [finding.level for finding in repo.findings("fixture_dating")] == ["error"]
