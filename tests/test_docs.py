@@ -1,0 +1,65 @@
+import json
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+import yaml
+
+from pytest_plugin_evals.engine.builtin import RULE_MODULES
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "example_suite/README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+each_rule = pytest.mark.parametrize("module", RULE_MODULES, ids=lambda module: module.RULE.name)
+
+
+def judge_example(repo, module, heading):
+    """Lay an example's files over a plugin with one skill and one clean scenario."""
+    repo.skill(body="Merge with `--ff-only`.")
+    repo.scenario("ship-hotfix", criteria=["Merges with `--ff-only`"])
+    if module.RULE.name == "drift":
+        repo.accept()
+    section = module.__doc__.partition(f"\n## {heading}\n")[2].partition("\n## Good\n")[0]
+    files = re.findall(r"^(`{3,})\w+ (\S+)\n(.*?)^\1$", section, re.MULTILINE | re.DOTALL)
+    assert files
+    for _, path, text in files:
+        repo.write(path, text)
+    return repo.verdicts(module.RULE.name)
+
+
+@each_rule
+def test_a_rule_fails_its_bad_example(repo, module):
+    assert "failed" in {verdict.outcome for verdict in judge_example(repo, module, "Bad")}
+
+
+@each_rule
+def test_a_rule_passes_its_good_example_in_silence(repo, module):
+    assert {(verdict.outcome, verdict.findings) for verdict in judge_example(repo, module, "Good")} == {("passed", ())}
+
+
+def test_the_rule_pages_are_up_to_date():
+    pages = runpy.run_path(str(ROOT / "tools/build_docs.py"))["pages"]()
+    assert {path: path.read_text("utf-8") for path in (ROOT / "docs/rules").iterdir()} == pages, (
+        "run tools/build_docs.py"
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    text = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text("utf-8"))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_manuals_config_is_valid_and_shows_every_key(repo):
+    (text, *_) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/configuration.md").read_text("utf-8"), re.DOTALL)
+    repo.scenario()
+    repo.run("evals/runs/run.json", {"tags-release": (0, 100)})
+    repo.write("plugin-evals.yaml", text)
+    assert repo.pytest().ret == 0
+    schema = json.loads((ROOT / "pytest_plugin_evals/schemas/config.schema.json").read_text("utf-8"))
+    assert set(yaml.safe_load(text)) == set(schema["properties"])
