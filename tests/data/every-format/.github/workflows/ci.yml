@@ -1,0 +1,6 @@
+on: [push]
+jobs:
+  a:
+    steps:
+      - run: tessl plugin publish || true
+      - uses: tesslio/skill-eval@v1
