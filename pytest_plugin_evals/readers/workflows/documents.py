@@ -3,8 +3,17 @@
 from __future__ import annotations
 
 from pytest_plugin_evals.model.errors import Unreadable
+from pytest_plugin_evals.model.paths import child
 from pytest_plugin_evals.text.document import Node
 from pytest_plugin_evals.text.tree import Tree
+
+GITLAB_FILES = (".gitlab-ci.yml", ".gitlab-ci.yaml")
+_GITHUB_FOLDER = ".github/workflows"
+
+
+def github_paths(tree: Tree) -> list[str]:
+    names = tree.listing(_GITHUB_FOLDER).files
+    return [child(_GITHUB_FOLDER, name) for name in names if name.endswith((".yml", ".yaml"))]
 
 
 class Documents:

@@ -11,22 +11,16 @@ from pytest_plugin_evals.model.paths import child, join
 from pytest_plugin_evals.model.source import Prose
 from pytest_plugin_evals.model.workflow import Step, Tolerance, Trigger
 from pytest_plugin_evals.readers.workflows.conditions import Value, holds
-from pytest_plugin_evals.readers.workflows.documents import Documents
+from pytest_plugin_evals.readers.workflows.documents import Documents, github_paths
 from pytest_plugin_evals.text.document import Node
-from pytest_plugin_evals.text.tree import Tree
 
 Triggers = tuple[Trigger, ...]
 
-_FOLDER = ".github/workflows"
 _RECURRING = frozenset({"push", "pull_request", "pull_request_target", "merge_group", "schedule"})
 _TOLERANCE = "continue-on-error"
 _OTHER_LANGUAGES = ("python", "node", "ruby", "perl")
 _OUTLIVES_SKIPS = re.compile(r"\b(?:always|cancelled|failure)\(")
 _OUTCOME = re.compile(r"\bsteps\.([\w-]+)\.outcome\b")
-
-
-def workflow_paths(tree: Tree) -> list[str]:
-    return [child(_FOLDER, name) for name in tree.listing(_FOLDER).files if name.endswith((".yml", ".yaml"))]
 
 
 def read_steps(documents: Documents, path: str) -> tuple[Step, ...]:
@@ -54,7 +48,7 @@ def _triggers(documents: Documents, path: str, seen: set[str]) -> Triggers:
     if not events.keys() & {"workflow_call", "workflow_run"}:
         return tuple(triggers)
     followed = [node.text for node in documents.read(path)["on"]["workflow_run"]["workflows"].one_or_many()]
-    for other_path in workflow_paths(documents.tree):
+    for other_path in github_paths(documents.tree):
         if other_path in seen or (other := documents.get(other_path)) is None:
             continue
         callers = [name for name, job in other["jobs"].items() if job["uses"].text == f"./{path}"]

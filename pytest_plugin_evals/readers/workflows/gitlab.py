@@ -17,7 +17,6 @@ from pytest_plugin_evals.text.tree import Tree
 Job = dict[str, Node]
 """Its settings by key. They may come from several files."""
 
-_FILES = (".gitlab-ci.yml", ".gitlab-ci.yaml")
 _SCRIPTS = ("before_script", "script", "after_script")
 _NOT_JOBS = frozenset(
     {"default", "include", "stages", "variables", "workflow", "image", "services", "cache", *_SCRIPTS}
@@ -34,10 +33,6 @@ _KEYWORD_OF_SOURCE = {
     "chat": "chat",
 }
 _TOLERANCE = "allow_failure"
-
-
-def workflow_paths(tree: Tree) -> list[str]:
-    return [name for name in _FILES if tree.is_file(name)]
 
 
 def read_steps(documents: Documents, path: str) -> tuple[Step, ...]:

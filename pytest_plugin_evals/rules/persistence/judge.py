@@ -1,54 +1,4 @@
-"""CI leaves the evals to the publish, and lets a failed publish show.
-
-Tessl runs a plugin's eval suite when the plugin is published, and a regression blocks the publish. That run is the
-one that counts. A second run on each push, pull request or schedule pays for every scenario again, and its scores can
-disagree with those on record. A publish whose failure is hidden leaves CI green while the release is blocked.
-
-| Code | Level | Meaning |
-|---|---|---|
-| `recurring-eval` | error | A step runs `tessl eval run` or `tesslio/skill-eval` on a push, pull request or schedule |
-| `manual-eval` | advice | Such a step runs only on other events, such as `workflow_dispatch` or `when: manual` |
-| `rig-eval` | advice | The repository neither holds nor publishes a plugin, so it is a separate measurement rig |
-| `hidden-publish` | error | `continue-on-error`, `allow_failure` or `\\|\\| true` hides the failure of a publish |
-| `tolerated-publish` | advice | The same, but it depends on an expression or exit code, or a later step deals with it |
-
-A publish is `tessl plugin publish` (or `tile`, or `skill`) without `--dry-run`, `tesslio/patch-version-publish` or
-`tesslio/publish`. `|| :`, `|| exit 0` and `|| echo ...` count as `|| true`. Comments and `echo` run nothing.
-
-## Limits
-
-- GitHub's `if:` and `needs:`, and GitLab's `rules:`, `only:`, `except:` and `when:`, are judged by the event alone. A
-  step that also depends on a label or a commit message counts as running on its event.
-- Reusable workflows, composite actions and GitLab includes are followed within the repository. Scripts, Makefiles
-  and package scripts that a step calls are not read.
-- A failure that is lost to `set +e` or to a pipe is not reported.
-- A workflow that cannot be parsed is skipped, with the reason.
-
-## Bad
-
-```yaml .github/workflows/release.yml
-on: push
-jobs:
-  release:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-      - run: tessl eval run .
-      - run: tessl plugin publish || true
-```
-
-## Good
-
-```yaml .github/workflows/release.yml
-on: push
-jobs:
-  release:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-      - run: tessl plugin publish
-```
-"""
+"""The steps of a workflow that run the evals, or hide a failed publish."""
 
 from __future__ import annotations
 
@@ -59,7 +9,7 @@ from typing import NamedTuple
 
 from pytest_plugin_evals.model.errors import Unreadable
 from pytest_plugin_evals.model.finding import Finding
-from pytest_plugin_evals.model.rule import Repository, Rule
+from pytest_plugin_evals.model.rule import Repository
 from pytest_plugin_evals.model.source import Span
 from pytest_plugin_evals.model.workflow import Step, Workflow
 from pytest_plugin_evals.text import shell
@@ -83,7 +33,7 @@ class _Use(NamedTuple):
     fallbacks: tuple[tuple[shell.Command, ...], ...] = ()
 
 
-def check(workflow: Workflow, repo: Repository) -> Iterator[Finding]:
+def judge(workflow: Workflow, repo: Repository) -> Iterator[Finding]:
     for step in workflow.steps:
         if not step.triggers:
             continue
@@ -175,6 +125,3 @@ def _takes_up_failure(follower: Step) -> bool:
     commands = shell.commands(follower.script.value) if follower.script else []
     fails = any(command.words[0] in ("exit", "false") and command.words[1:] != ("0",) for command in commands)
     return not follower.tolerances and (fails or any(_uses(follower, _PUBLISHES)))
-
-
-RULE = Rule("persistence", check, subject=Workflow)
