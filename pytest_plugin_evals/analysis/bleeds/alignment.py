@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import chain, pairwise
 from math import fsum, log1p
 
 from pytest_plugin_evals.analysis.bleeds.demands import Demand
@@ -30,16 +30,21 @@ class _Scale:
 
     def __init__(self, task: Task, demands: Sequence[Demand]) -> None:
         self.weights = {term: (0.75 + 0.25 * len(found)) ** -0.5 for term, found in task.holders.items()}
-        for term, count in Counter(term for demand in demands for term in demand.vocabulary).items():
+        for term, count in Counter(chain.from_iterable(demand.vocabulary for demand in demands)).items():
             self.weights[term] = self.weights.get(term, 1) * (0.7 + 0.3 * count) ** -0.5
+        self._totals: dict[frozenset[str], float] = {}
 
     def weigh(self, found: Iterable[str]) -> float:
         # Sets come in any order, and only an exact sum is the same in all of them.
         return fsum(map(self.weights.__getitem__, found))
 
-    def share(self, part: frozenset[str], whole: Collection[str]) -> float:
+    def share(self, part: frozenset[str], whole: Set[str]) -> float:
         """How much of `part` is in `whole`. The constant keeps one word of one from counting as everything."""
-        return self.weigh(filter(whole.__contains__, part)) / (self.weigh(part) + 0.3)
+        if not (common := part & whole):
+            return 0
+        if part not in self._totals:
+            self._totals[part] = self.weigh(part) + 0.3
+        return self.weigh(common) / self._totals[part]
 
 
 def echoes(task: Task, demands: Sequence[Demand]) -> Iterator[Echo]:
@@ -55,7 +60,7 @@ def echoes(task: Task, demands: Sequence[Demand]) -> Iterator[Echo]:
 
 def _closest(task: Task, demand: Demand, scale: _Scale) -> Sentence | None:
     overlap: defaultdict[Sentence, float] = defaultdict(float)
-    for term in sorted(filter(task.holders.__contains__, demand.vocabulary)):
+    for term in sorted(task.holders.keys() & demand.vocabulary):
         weight = scale.weights[term] * (1 + (term in demand.gist) + (term in demand.point))
         for sentence in task.holders[term]:
             overlap[sentence] += weight

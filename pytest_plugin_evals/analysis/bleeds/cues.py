@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from typing import NamedTuple
 
-
-def _leading_to_value(words: str) -> re.Pattern[str]:
-    filler = r"(?:\s+(?:the|an?|our|only|script|tool|library|command|flag))*[\s:*_`\"'“‘]*"
-    return re.compile(rf"(?:{words}){filler}\Z", re.IGNORECASE)
-
-
-_MEANS = _leading_to_value(
-    r"\b(?:us(?:e|es|ed|ing)|via|through|runs?|running|calls?|calling|invok\w+|execut\w+|prefer\w*|pass(?:es)?)"
-)
-_MANNER = _leading_to_value(r"\b(?:with|written in)")
-_SETTING = _leading_to_value(r"\b(?:sets|adds|applies|enables|specifies|configures|imports|emits)")
-_PLACE = _leading_to_value(r"^|\b(?:in|inside|within|of|for|on|from|about|into|under|that)")
-_WORK = _leading_to_value(
+_MEANS = r"\b(?:us(?:e|es|ed|ing)|via|through|runs?|running|calls?|calling|invok\w+|execut\w+|prefer\w*|pass(?:es)?)"
+_MANNER = r"\b(?:with|written in)"
+_SETTING = r"\b(?:sets|adds|applies|enables|specifies|configures|imports|emits)"
+_PLACE = r"^|\b(?:in|inside|within|of|for|on|from|about|into|under|that)"
+_WORK = (
     r"\b(?:(?:add|make|remove) (?:an?|the|our)|create|implement|support|write|document|rename|refactor|fix|test|review"
     r"|new|named|called|function|class|method|module|table|column|field|endpoint)"
 )
+_FILLER = r"(?:\s+(?:the|an?|our|only|script|tool|library|command|flag))*[\s:*_`\"'“‘]*"
 _TARGET = re.compile(r"\b(?:in|to|on)\s+[*_`]*\Z")
 _IS_USED = re.compile(r"[*`\"'”’]*\s+(?:\w+\s+)?(?:is|are|must be|should be)\s+(?:used|run|called|passed|invoked)\b")
 _PHRASE_END = re.compile(r"[*_`]*(?:[.,;\n]|\Z| (?:library|framework|tool|package|CLI)\b)")
 _ARTICLES = (" a ", " an ", " the ")
 _QUOTES = ("`", '"', "'", "“", "‘", "*")
 _REACH = 40
+
+
+@cache
+def _leading_to_value(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:{words}){_FILLER}\Z", re.IGNORECASE)
 
 
 class Mention(NamedTuple):
@@ -48,27 +47,27 @@ class Mention(NamedTuple):
     @property
     def is_means(self) -> bool:
         """As in "run X" and "X is used"."""
-        return self._follows(_MEANS) or bool(_IS_USED.match(self.text, self.end))
+        return self._follows(_leading_to_value(_MEANS)) or bool(_IS_USED.match(self.text, self.end))
 
     @property
     def is_manner(self) -> bool:
         """As in "with X"."""
-        return self._follows(_MANNER)
+        return self._follows(_leading_to_value(_MANNER))
 
     @property
     def is_setting(self) -> bool:
         """As in "enables X"."""
-        return self._follows(_SETTING)
+        return self._follows(_leading_to_value(_SETTING))
 
     @property
     def is_place(self) -> bool:
         """As in "the tests of X", or "X handles ...": it says where to look."""
-        return self._follows(_PLACE)
+        return self._follows(_leading_to_value(_PLACE))
 
     @property
     def is_work(self) -> bool:
         """As in "fix X" and "a function called X": it is the thing to be worked on."""
-        return self._follows(_WORK)
+        return self._follows(_leading_to_value(_WORK))
 
     @property
     def is_choice(self) -> bool:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from pytest_plugin_evals.analysis.bleeds.orders import heads_specification, is_order, orders_block
@@ -38,7 +39,7 @@ _LINE_START = (
     r"[ \t>]*(?:(?:[-*+•]|\d{1,3}[.)])[ \t]|\#{1,6}[ \t]|\||(?:---+|===+)[ \t]*$|\*\*[^*\n]{1,40}(?::\*\*|\*\*:))"
 )
 _BLOCK = re.compile(
-    rf"""^[ \t>]*(?:(?P<hashes>\#{{1,6}})[ \t]+(?P<heading>[^\n]*)
+    rf"""^[ \t>]*(?:\#{{1,6}}[ \t]+(?P<heading>[^\n]*)
       |(?P<bullet>(?:[-*+•]|\d{{1,3}}[.)])[ \t]+(?:\[[ x]\][ \t]+)?|\|)?
        (?P<body>[^\s>][^\n]*(?:\n(?!{_LINE_START})[ \t>]*[^\s>][^\n]*)*))""",
     re.MULTILINE | re.VERBOSE,
@@ -80,26 +81,34 @@ class _Splitter:
 
     def _prose(self, start: int, end: int) -> None:
         for block in _BLOCK.finditer(self.task, start, end):
-            if block["hashes"]:
+            heading, bullet, body = block.groups()
+            if body is None:
                 is_title = not self.found
-                self.specified = not is_title and heads_specification(block["heading"])
+                self.specified = not is_title and heads_specification(heading)
                 self.list_instructs = False
                 self.found.append(Passage(*block.span("heading"), Role.TITLE if is_title else Role.STORY))
                 continue
-            listed = bool(block["bullet"])
-            quoted = block["bullet"] == "|" or block[0].lstrip().startswith(">")
-            for first, last, sentence in _sentences(block["body"], block.start("body")):
-                inherits = self.specified or (listed and self.list_instructs)
-                role = Role.INSTRUCTION if inherits or is_order(sentence) else Role.STORY
-                self.found.append(Passage(first, last, role, listed, self.specified, quoted))
+            listed, offset = bool(bullet), block.start("body")
+            quoted = bullet == "|" or block[0].lstrip().startswith(">")
+            for first, last, role in _sentences(body, self.specified or (listed and self.list_instructs)):
+                self.found.append(Passage(offset + first, offset + last, role, listed, self.specified, quoted))
             if not listed:
                 self.list_instructs = self.found[-1].role is Role.INSTRUCTION
 
 
-def _sentences(paragraph: str, offset: int) -> Iterator[tuple[int, int, str]]:
+# A task of very many paragraphs has very short ones, which repeat.
+@lru_cache(maxsize=256)
+def _sentences(paragraph: str, instructs: bool) -> list[tuple[int, int, Role]]:
     shadow, start = unquoted(paragraph.rstrip()), 0
+    found = []
     for stop in _SENTENCE_END.finditer(shadow):
-        yield offset + start, offset + stop.start() + 1, shadow[start : stop.start()]
+        found.append((start, stop.start() + 1, _role(shadow[start : stop.start()], instructs)))
         start = stop.end()
     if start < len(shadow) or not start:
-        yield offset + start, offset + len(shadow), shadow[start:]
+        found.append((start, len(shadow), _role(shadow[start:], instructs)))
+    return found
+
+
+@lru_cache(maxsize=256)
+def _role(sentence: str, instructs: bool) -> Role:
+    return Role.INSTRUCTION if instructs or is_order(sentence) else Role.STORY

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from pytest_plugin_evals.analysis.bleeds.matching import fixed_parts, fold, holds, occurrences
@@ -19,14 +18,19 @@ _MOST_SENTENCES_A_TERM = 50
 _MOST_PLACES_A_VALUE = 20
 
 
+@lru_cache(maxsize=256)
+def _terms_and_vocabulary(text: str) -> tuple[Sequence[str], frozenset[str]]:
+    found = terms(text)
+    return found, frozenset(found)
+
+
 class Sentence:
     """A passage of prose, with its terms."""
 
     def __init__(self, passage: Passage, text: str) -> None:
         self.passage = passage
         self.text = text
-        self.terms = terms(text)
-        self.vocabulary = frozenset(self.terms)
+        self.terms, self.vocabulary = _terms_and_vocabulary(text)
 
     @cached_property
     def clauses(self) -> list[Clause]:
@@ -54,15 +58,17 @@ class Task:
             if passage.role is not Role.DATA
         ]
         self._said: dict[str, bool] = {}
-        holders: defaultdict[str, list[Sentence]] = defaultdict(list)
+        self.holders: dict[str, list[Sentence]] = {}
         self.instructed: set[str] = set()
         """The terms of its instructions."""
         for sentence in self.sentences:
             if sentence.passage.role is Role.INSTRUCTION:
                 self.instructed.update(sentence.vocabulary)
             for term in sentence.vocabulary:
-                holders[term].append(sentence)
-        self.holders = {term: found[:_MOST_SENTENCES_A_TERM] for term, found in holders.items()}
+                if term not in self.holders:
+                    self.holders[term] = [sentence]
+                elif len(self.holders[term]) < _MOST_SENTENCES_A_TERM:
+                    self.holders[term].append(sentence)
 
     @cached_property
     def _folded(self) -> str:

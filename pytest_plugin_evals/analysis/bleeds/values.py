@@ -26,7 +26,10 @@ class Kind(Enum):
     @property
     def is_exact(self) -> bool:
         """Whether an agent has to be told it to get it right. The others often just say what the work is about."""
-        return self not in (Kind.FILE, Kind.AMOUNT, Kind.PRODUCT)
+        return self not in _INEXACT
+
+
+_INEXACT = (Kind.FILE, Kind.AMOUNT, Kind.PRODUCT)
 
 
 class Value(NamedTuple):
