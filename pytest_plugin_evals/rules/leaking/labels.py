@@ -28,7 +28,8 @@ _CITES = (
     r"(?i)(?:\b(?:see|per|follows?|following|followed|skips?|according to|required by|skill['’]s)(?: the)? \[?|\()$"
 )
 _OF_THE_PLUGIN = r" (?:of|in|from) (?:the |its )?(?:\S+ )?(?:skill|plugin|SKILL\.md)"
-_MAY_REFER = re.compile(r"(?:ee|er|in|by|to|'s|’s) (?:the )?[A-Z*\[\"'“`]| section ")
+_LEADS_TO_A_TITLE = r"(?:ee|er|in|by|to|'s|’s) "
+_MAY_REFER = re.compile(rf"[A-Z*\[\"'“`](?:(?<={_LEADS_TO_A_TITLE}.)|(?<={_LEADS_TO_A_TITLE}the .))")
 _REFERENCE = (
     r"\b(?:[Ss]ee|[Pp]er|(?:defined|described|specified|prescribed) (?:in|under|by)|[Aa]ccording to|"
     r"(?P<owner>skill|plugin|SKILL\.md)['’]s) (?:the )?(?:(?:\*\*|\[)(?P<marked>[^\n*\]]{3,80})|"
@@ -60,7 +61,7 @@ def check_codes(text: str, around: Surroundings) -> Iterator[Citation]:
 
 
 def section_references(text: str, around: Surroundings) -> Iterator[Citation]:
-    if not _MAY_REFER.search(text):
+    if " section " not in text and not _MAY_REFER.search(text):
         return
     for reference in (*re.finditer(_REFERENCE, text), *re.finditer(_SECTION_OF_THE_PLUGIN, text)):
         group = reference.lastgroup or 0

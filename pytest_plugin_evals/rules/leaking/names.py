@@ -12,6 +12,8 @@ from pytest_plugin_evals.model.scenario import TESSL
 from pytest_plugin_evals.rules.leaking.citation import Citation, Surroundings, clause_before, find_whole
 
 _NAME = re.compile(r"[\w-]+")
+# Up to this many, seeking each name is quicker than splitting a criterion into words.
+_FEW_NAMES = 50
 _AS_AN_AUTHORITY = r"(?i)\b(?:follow\w*|per|according to|appl(?:y|ies)|obeys?|(?:step|rule|section) \w+ of)\b"
 # After a name, any other word shows it to be an adjective, as in "pre-commit hook".
 _ENDS_A_NOUN = (
@@ -36,7 +38,10 @@ def qualified_name(text: str, around: Surroundings) -> Iterator[Citation]:
 
 def skill_and_rule_names(text: str, around: Surroundings) -> Iterator[Citation]:
     kinds = _kinds_by_name(around.plugin)
-    if kinds.keys().isdisjoint(_NAME.findall(text.lower())):
+    lowered = text.lower()
+    if len(kinds) <= _FEW_NAMES and not any(map(lowered.__contains__, kinds)):
+        return
+    if kinds.keys().isdisjoint(_NAME.findall(lowered)):
         return
     for word in _NAME.finditer(text):
         kind = kinds.get(word[0].lower())

@@ -68,8 +68,10 @@ def duplicate_criteria(criteria: Sequence[Criterion]) -> Iterator[Finding]:
 def _is_vague(text: str) -> bool:
     if len(text) > _LONGEST_VAGUE:
         return False
-    words = _WORD.findall(text.lower())
-    return _EMPTY_WORDS.issuperset(words) and not _PRAISE_WORDS.isdisjoint(words) and not re.search(_LITERAL, text)
+    lowered = text.lower()
+    if not all(word[0] in _EMPTY_WORDS for word in _WORD.finditer(lowered)):
+        return False
+    return not _PRAISE_WORDS.isdisjoint(_WORD.findall(lowered)) and not re.search(_LITERAL, text)
 
 
 def _is_explained_otherwise(criterion: Criterion) -> bool:
