@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pytest_plugin_evals.analysis.statistics import margin_of_difference
 from pytest_plugin_evals.model.run import Arm, Measurement
@@ -18,8 +17,7 @@ Grade = Literal["healthy", "weak", "flat", "holds", "slips", "harmful", "inconcl
 _FAILING = ("flat", "harmful")
 
 
-@dataclass(frozen=True)
-class Lift:
+class Lift(NamedTuple):
     measurement: Measurement
     baseline: Arm
     with_plugin: Arm
@@ -53,8 +51,7 @@ class Lift:
         return text + (f", run status {self.measurement.status})" if self.measurement.status else ")")
 
 
-@dataclass(frozen=True)
-class Assessment:
+class Assessment(NamedTuple):
     deciding: Sequence[Lift] = ()
     """The current lifts that count, the best first."""
     fails: Sequence[Lift] = ()
@@ -93,7 +90,7 @@ def _band(lift: float, settings: LiftSettings, negative: bool) -> Grade:
 
 def without_errors(arm: Arm) -> Arm | None:
     repeats = tuple(repeat for repeat in arm.repeats if repeat.error is None)
-    return replace(arm, repeats=repeats) if repeats else None
+    return arm._replace(repeats=repeats) if repeats else None
 
 
 def errors_in(*arms: Arm) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pytest
 
+from pytest_plugin_evals.collect.garbage import calm_down
 from pytest_plugin_evals.engine.checkout import Job
 from pytest_plugin_evals.engine.judging import judge
 from pytest_plugin_evals.engine.lock import LOCK_NAME
@@ -27,6 +28,9 @@ class EvalFile(pytest.File):
     def __init__(self, *, jobs: Sequence[Job], **options: Any) -> None:
         super().__init__(**options)
         self._jobs = jobs
+
+    def setup(self) -> None:
+        self.addfinalizer(calm_down())
 
     def collect(self) -> Iterator[EvalItem]:
         for job in self._jobs:
@@ -60,7 +64,8 @@ class EvalItem(pytest.Item):
     def reportinfo(self) -> tuple[Path, int, str]:
         subject = self.job.subject
         title = f"{self.path.name}#{subject.name}" if subject.name.isdigit() and "#" in subject.id else subject.name
-        return Path(safe_name(str(self.path))), 0, f"{safe_name(title)}: {self.job.rule.name}"
+        shown = safe_name(str(self.path))
+        return self.path if shown == str(self.path) else Path(shown), 0, f"{safe_name(title)}: {self.job.rule.name}"
 
 
 @cache

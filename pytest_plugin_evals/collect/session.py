@@ -11,6 +11,7 @@ import pytest
 
 from pytest_plugin_evals.collect.arguments import given_arguments, options_of
 from pytest_plugin_evals.collect.ending import Ending
+from pytest_plugin_evals.collect.garbage import calmly, freeze
 from pytest_plugin_evals.collect.nodes import EvalFile, EvalItem
 from pytest_plugin_evals.engine.checkout import Job
 from pytest_plugin_evals.engine.extensions import Extensions
@@ -25,6 +26,7 @@ class EvalSession:
         self._is_worker = hasattr(config, "workerinput")
 
     @pytest.hookimpl(tryfirst=True)
+    @calmly()
     def pytest_sessionstart(self) -> None:
         """Load everything that can be wrong now: a usage error raised during collection would exit with 2."""
         config = self._config
@@ -101,3 +103,8 @@ class EvalSession:
             if verdict.outcome == "skipped":  # point at the scenario, not at our source
                 report.longrepr = (safe_name(str(item.path)), 1, f"Skipped: {verdict.rule}: {verdict.reason}")
         return report
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if all(isinstance(item, EvalItem) for item in session.items):
+            freeze()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from pytest_plugin_evals.analysis.activation import is_explicit_only
 from pytest_plugin_evals.analysis.contracts import contract_now, text_hash
@@ -145,7 +145,7 @@ class _Recorder:
     def _renew_contract(self, scenario: Scenario, entry: Entry) -> None:
         contract = contract_now(scenario, self._layout.plugin_of(scenario), self._skill_of(scenario))
         redactor = redactor_for(scenario)
-        contract = replace(contract, values=tuple(value for value in contract.values if redactor.text(value) == value))
+        contract = contract._replace(values=tuple(value for value in contract.values if redactor.text(value) == value))
         self.done.contracts += contract != entry.contract
         entry.contract = contract
 

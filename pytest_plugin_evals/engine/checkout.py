@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pytest_plugin_evals.engine.evidence import Evidence
 from pytest_plugin_evals.engine.extensions import Extensions
@@ -16,8 +16,7 @@ from pytest_plugin_evals.model.scenario import Scenario
 from pytest_plugin_evals.text.tree import DiskTree
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
     runs: Sequence[str] = ()
     """Absolute paths."""
     base: str | None = None
@@ -58,8 +57,7 @@ class Checkout:
             return True
 
 
-@dataclass(frozen=True, slots=True)
-class Job:
+class Job(NamedTuple):
     """One rule to apply to one subject."""
 
     checkout: Checkout

@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pytest_plugin_evals.model.errors import Unreadable, UsageError
 from pytest_plugin_evals.model.history import Contract
@@ -24,8 +24,7 @@ _CONFLICT = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Identity:
+class Identity(NamedTuple):
     """Enough to know an established scenario again under another name."""
 
     name: str
@@ -34,8 +33,7 @@ class Identity:
     sketch: str | None = None
 
 
-@dataclass(frozen=True)
-class RecordedLift:
+class RecordedLift(NamedTuple):
     model: str
     baseline: Arm
     with_plugin: Arm
@@ -178,15 +176,15 @@ def lock_text(lock: Lock) -> str:
 
 def _entry_data(entry: Entry) -> dict[str, Any]:
     lifts = [
-        {**vars(lift), "baseline": _arm_data(lift.baseline), "with_plugin": _arm_data(lift.with_plugin)}
+        {**lift._asdict(), "baseline": _arm_data(lift.baseline), "with_plugin": _arm_data(lift.with_plugin)}
         for lift in sorted(entry.lift, key=lambda lift: lift.model)
     ]
     return _filled(
         {
-            "established": entry.established and _filled(vars(entry.established)),
+            "established": entry.established and _filled(entry.established._asdict()),
             "unchecked": sorted(entry.unchecked),
             "known": _filled(entry.known),
-            "contract": entry.contract and _filled(vars(entry.contract)),
+            "contract": entry.contract and _filled(entry.contract._asdict()),
             "lift": lifts,
         }
     )

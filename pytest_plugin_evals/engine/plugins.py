@@ -29,6 +29,7 @@ class Plugins:
     def __init__(self, tree: Tree, survey: Survey) -> None:
         self._tree, self._survey = tree, survey
         self.at = cache(self._read)
+        self._root_above = cache(self._find_root_above)
         self.skill_at = cache(partial(read_skill, tree))
 
     @cached_property
@@ -57,7 +58,11 @@ class Plugins:
     def _suites(self) -> frozenset[str]:
         return frozenset(scenario.suite for scenario in self._survey.scenarios)
 
-    def _root_above(self, path: str) -> str | None:
+    @cached_property
+    def _above_suites(self) -> frozenset[str]:
+        return frozenset(folder for suite in self._suites for folder in upwards(suite))
+
+    def _find_root_above(self, path: str) -> str | None:
         return next((folder for folder in upwards(path) if folder in self._survey.manifests), None)
 
     def _read(self, root: str) -> Plugin:
@@ -79,14 +84,14 @@ class Plugins:
         linked = [target for link, target in self._survey.links.items() if is_within(link, child(root, "skills"))]
         declared = {*named, *linked, *filter(None, (self._tree.resolve(path) for path in named))}
         globs = [path for path in declared if "*" in path]
-        tested = {skill.folder for suite in self._suites if (skill := self.skill_above(suite))}
         near, shipped = [], []
+        inside = tuple(f"{path}/" if path else "" for path in declared)
         for folder in self._survey.skill_folders:
-            if not declared.isdisjoint(upwards(folder)) or any(covers(glob, folder) for glob in globs):
+            if f"{folder}/".startswith(inside) or (globs and any(covers(glob, folder) for glob in globs)):
                 shipped.append(folder)
             elif not manifests or self._root_above(folder) == root:
                 near.append(folder)
-                if folder in tested or not _UNSHIPPED.search(relative_to(folder, root)):
+                if folder in self._above_suites or not _UNSHIPPED.search(relative_to(folder, root)):
                     shipped.append(folder)
         return shipped or near
 

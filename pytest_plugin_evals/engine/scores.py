@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pytest_plugin_evals.analysis.diagnosis import diagnose
 from pytest_plugin_evals.analysis.lift import Lift, assess, grade, latest_lifts
@@ -14,8 +14,7 @@ from pytest_plugin_evals.model.run import Arm
 from pytest_plugin_evals.model.scenario import Scenario
 
 
-@dataclass(frozen=True)
-class LiftRow:
+class LiftRow(NamedTuple):
     scenario: str
     model: str
     baseline: float | None
@@ -32,8 +31,7 @@ class LiftRow:
     baseline_earns: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class ScoreRow:
+class ScoreRow(NamedTuple):
     """One scenario in one run."""
 
     scenario: str

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,7 +90,7 @@ class Workspace:
         if root not in self.checkouts:
             # A ref of the outer repository means nothing in a submodule.
             is_nested = any(is_within(_relative(Path(root), outer), "") for outer in self.checkouts)
-            options = replace(self._options, base=None) if is_nested else self._options
+            options = self._options._replace(base=None) if is_nested else self._options
             checkout = self.checkouts[root] = Checkout(root, self._extensions, options)
             self._selectors[checkout] = Selector(checkout.layout)
         return self.checkouts[root]

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pytest_plugin_evals.model.source import Span
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(NamedTuple):
     """Whether a scenario is old or new."""
 
     established: bool
@@ -19,8 +18,7 @@ class Standing:
     """Admission items that were left out when it was adopted, and still judge it as if it had no history."""
 
 
-@dataclass(frozen=True)
-class Contract:
+class Contract(NamedTuple):
     """The parts of a plugin that a scenario depends on, at one time."""
 
     values: tuple[str, ...]
@@ -35,8 +33,7 @@ class Contract:
     """A hash of the skill's description."""
 
 
-@dataclass(frozen=True, eq=False)
-class Rig:
+class Rig(NamedTuple):
     """A suite's declaration that a program makes its scenarios' names."""
 
     span: Span

@@ -6,18 +6,21 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.paths import join, name_of
 from pytest_plugin_evals.model.source import Prose, Source, Span
 
 
-@dataclass(frozen=True, eq=False)
-class Switch:
+class Switch(NamedTuple):
     """One host's setting that keeps a skill from loading unasked."""
 
     on: bool
     span: Span | None = None
+
+
+OFF = Switch(on=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,24 +32,22 @@ class Skill:
     """Its SKILL.md."""
     description: str = ""
     source: Source | None = None
-    frontmatter_switch: Switch = Switch(on=False)
-    codex_switch: Switch = Switch(on=False)
+    frontmatter_switch: Switch = OFF
+    codex_switch: Switch = OFF
 
     @property
     def id(self) -> str:
         return self.folder or "."
 
 
-@dataclass(frozen=True, eq=False)
-class Hook:
+class Hook(NamedTuple):
     """A hook that the host fires by itself."""
 
     event: str
     span: Span
 
 
-@dataclass(frozen=True, eq=False)
-class Manifest:
+class Manifest(NamedTuple):
     host: str
     """tessl, claude, codex, cursor, portable or opencode."""
     path: str
@@ -58,8 +59,7 @@ class Manifest:
     problems: tuple[Finding, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Components:
+class Components(NamedTuple):
     """What a plugin ships beside its skills."""
 
     hooks: tuple[Hook, ...] = ()
@@ -122,8 +122,7 @@ class Plugin:
         return self.manifests[0].path
 
 
-@dataclass(frozen=True)
-class Owner:
+class Owner(NamedTuple):
     """The skill that a scenario tests."""
 
     name: str
@@ -132,8 +131,7 @@ class Owner:
     by_config: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class ActivationCase:
+class ActivationCase(NamedTuple):
     id: str
     prompt: Prose
     positive: bool

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 WITH_PLUGIN = "with-plugin"
 UNKNOWN_MODEL = "unknown"
 
 
-@dataclass(frozen=True)
-class Repeat:
+class Repeat(NamedTuple):
     score: float
     error: str | None = None
 
 
-@dataclass(frozen=True)
-class Arm:
+class Arm(NamedTuple):
     """One variant's scored attempts at one scenario. An arm with none is left out, never scored zero."""
 
     repeats: tuple[Repeat, ...]
-    criteria: Mapping[str, float] = field(default_factory=dict)
+    criteria: Mapping[str, float] = {}
     """The share of each criterion's points that it earned."""
     ids: frozenset[str] = frozenset()
     """The harness's ids for these attempts, by which a cached replay is known."""
@@ -36,8 +34,7 @@ class Arm:
         return sum(self.scores) / len(self.repeats)
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
+class Result(NamedTuple):
     """One scenario in one run, with whatever the harness recorded to tell which it is."""
 
     arms: Mapping[str, Arm]
@@ -49,15 +46,14 @@ class Result:
     task: str | None = None
     rubric: tuple[tuple[str, float | None], ...] | None = None
     """The name and, where known, the weight of each criterion at the time."""
-    patterns: Mapping[str, str] = field(default_factory=dict)
+    patterns: Mapping[str, str] = {}
     """The pattern of each machine check at the time, by its name."""
     model: str | None = None
     notes: tuple[str, ...] = ()
     """Oddities in the record that its owner should hear of."""
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
+class Run(NamedTuple):
     path: str
     results: tuple[Result, ...]
     formats: tuple[str, ...] = ()
@@ -72,8 +68,7 @@ class Run:
     notes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Measurement:
+class Measurement(NamedTuple):
     """A result that has been matched to its scenario, from a run file or from the lock."""
 
     origin: str

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from pytest_plugin_evals.model.errors import CannotJudge
 from pytest_plugin_evals.model.finding import Finding
@@ -13,8 +14,7 @@ from pytest_plugin_evals.model.source import Prose
 TESSL, CLAUDE_CODE, AGENT_SKILLS, ZOTO = "tessl", "claude-code", "agent-skills", "zoto"
 
 
-@dataclass(frozen=True, eq=False)
-class Pattern:
+class Pattern(NamedTuple):
     """A JavaScript regular expression that a grader requires to match."""
 
     expression: Prose

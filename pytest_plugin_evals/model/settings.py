@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_plugin_evals.model.source import Span
 
 CONFIG_NAME = "plugin-evals.yaml"
 
 
-@dataclass(frozen=True, eq=False)
-class Check:
+class Check(NamedTuple):
     """Something to look for in a recorded trace."""
 
     kind: str
@@ -22,8 +21,7 @@ class Check:
     span: Span
 
 
-@dataclass(frozen=True)
-class Declared:
+class Declared(NamedTuple):
     """What the config says of one scenario."""
 
     skill: str | None = None
@@ -34,8 +32,7 @@ class Declared:
     checks: tuple[Check, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Waiver:
+class Waiver(NamedTuple):
     rule: str
     reason: str
     span: Span
@@ -44,8 +41,7 @@ class Waiver:
     fingerprint: str | None = None
 
 
-@dataclass(frozen=True)
-class LiftSettings:
+class LiftSettings(NamedTuple):
     """In percentage points."""
 
     min: float = 10
@@ -56,12 +52,11 @@ class LiftSettings:
     plugin_arm: str | None = None
 
 
-@dataclass(frozen=True)
-class ActivationSettings:
+class ActivationSettings(NamedTuple):
     explicit_only: tuple[str, ...] = ()
     required_ids: tuple[str, ...] = ()
-    markers: Mapping[str, list[str]] = field(default_factory=dict)
-    required_text: Mapping[str, list[str]] = field(default_factory=dict)
+    markers: Mapping[str, list[str]] = {}
+    required_text: Mapping[str, list[str]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +71,7 @@ class Settings:
     runs_line: int = 1
     fixtures: tuple[str, ...] = ()
     internal_names: tuple[str, ...] = ()
-    lift: LiftSettings = LiftSettings()
+    lift: LiftSettings = field(default_factory=LiftSettings)
     activation: ActivationSettings = field(default_factory=ActivationSettings)
     scenarios: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Fields of `Declared`, by a scenario's name, path or glob."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.source import Span
@@ -11,8 +12,7 @@ from pytest_plugin_evals.model.source import Span
 MANIFEST = ".zoto/eval-system/manifest.yml"
 
 
-@dataclass(frozen=True)
-class TargetCase:
+class TargetCase(NamedTuple):
     id: str
     generated: bool
     current: bool

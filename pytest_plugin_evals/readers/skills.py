@@ -6,7 +6,7 @@ import re
 
 from pytest_plugin_evals.model.errors import Unreadable
 from pytest_plugin_evals.model.paths import child, name_of
-from pytest_plugin_evals.model.plugin import Skill, Switch
+from pytest_plugin_evals.model.plugin import OFF, Skill, Switch
 from pytest_plugin_evals.model.source import Source, Span
 from pytest_plugin_evals.text.frontmatter import frontmatter_extent
 from pytest_plugin_evals.text.tree import Tree
@@ -56,7 +56,7 @@ def _scalar(raw: str) -> str:
 
 def _codex_switch(tree: Tree, path: str) -> Switch:
     if not tree.is_file(path):
-        return Switch(on=False)
+        return OFF
     from pytest_plugin_evals.text.yaml_text import parse_yaml
 
     try:

@@ -25,8 +25,8 @@ def render(results: Results) -> str:
             {**{name: getattr(finding, name) for name in _FINDING_FIELDS}, "excerpts": [*map(asdict, finding.excerpts)]}
             for finding in results.findings
         ],
-        "lift": [vars(row) for row in results.lift],
-        "scores": [vars(row) for row in results.scores],
+        "lift": [row._asdict() for row in results.lift],
+        "scores": [row._asdict() for row in results.scores],
         "plugins": results.plugins,
         "targets": results.targets,
         "notices": list(results.notices),

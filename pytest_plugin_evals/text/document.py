@@ -50,7 +50,11 @@ class Node:
 
     def first(self, *keys: str) -> Node:
         """The value under the first of several spellings of a key."""
-        return self[next((key for key in keys if self[key].value is not None), keys[0])]
+        if isinstance(self.value, dict):
+            for key in keys:
+                if self.value.get(key) is not None:
+                    return self[key]
+        return self[keys[0]]
 
     def one_or_many(self) -> list[Node]:
         return list(self) if isinstance(self.value, list) or self.value is None else [self]

@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 
@@ -183,3 +184,13 @@ def test_a_nested_repository_has_its_own_lock(repo):
     assert repo.accept().ret == 0
     assert list(repo.lock["scenarios"]) == ["evals/tags-release"]
     assert "evals/Bad_Name" in (repo.root / "vendor/kit/plugin-evals.lock").read_text()
+
+
+def test_own_tests_run_with_the_garbage_collector_as_it_was(repo):
+    repo.scenario()
+    repo.write("conftest.py", "def pytest_collection_modifyitems(items):\n    items.reverse()\n")
+    repo.write("test_own.py", f"import gc\ndef test_own():\n    assert gc.get_threshold() == {gc.get_threshold()}\n")
+    before = gc.get_threshold()
+    assert list(repo.pytest().items.items())[-1] == ("test_own.py::test_own", "passed")
+    repo.pytest("--plugin-evals-only")
+    assert gc.get_threshold() == before
