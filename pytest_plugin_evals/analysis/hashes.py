@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import unicodedata
 
 from pytest_plugin_evals.model.scenario import Scenario
 
@@ -12,7 +13,8 @@ def digest(*parts: object) -> str:
 
 
 def squeezed(text: str) -> str:
-    return " ".join(text.split())
+    """The same for two texts that differ only in white space, or in how an editor composed their accents."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def task_hash(scenario: Scenario) -> str:

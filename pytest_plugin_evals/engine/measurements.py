@@ -94,7 +94,7 @@ def _is_same_rubric(recorded: Sequence[tuple[str, float | None]], criteria: Sequ
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"\w+", text.casefold()))
+    return " ".join(re.findall(r"\w+", squeezed(text).casefold()))
 
 
 def _is_replay(later: Measurement, earlier: Measurement) -> bool:

@@ -11,7 +11,8 @@ from pytest_plugin_evals.model.source import Span
 CONFIG_NAME = "plugin-evals.yaml"
 
 
-class Check(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Check:
     """Something to look for in a recorded trace."""
 
     kind: str
@@ -32,7 +33,8 @@ class Declared(NamedTuple):
     checks: tuple[Check, ...] = ()
 
 
-class Waiver(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Waiver:
     rule: str
     reason: str
     span: Span

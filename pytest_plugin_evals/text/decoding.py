@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import json
+import re
 from typing import BinaryIO
 
 _WINDOWS_FALLBACK = "plugin-evals-cp1252"
@@ -32,4 +33,6 @@ def decoding(stream: BinaryIO) -> io.TextIOWrapper:
 
 
 def is_binary(text: str) -> bool:
-    return "\0" in text[:8000]
+    """One stray NUL, as some exports leave, does not make a text binary; a tenth of random bytes are controls."""
+    head = text[:8000]
+    return "\0" in head and len(re.findall(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]", head)) > len(head) / 25 + 1

@@ -79,7 +79,7 @@ class Node:
     @property
     def identifier(self) -> str | None:
         """An id, which authors write as a number or as a string."""
-        return self.text or (None if self.number is None else str(self.value))
+        return self.text or (None if self.number is None else str(self.value).removesuffix(".0"))
 
     @property
     def prose(self) -> Prose | None:

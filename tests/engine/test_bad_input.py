@@ -175,3 +175,25 @@ def test_no_damage_to_any_file_crashes_a_reader_or_a_rule(data):
         except UsageError as error:
             messages = [str(error)]
         assert not [message for message in messages if " raise" in message]
+
+
+def test_decomposed_accents_do_not_make_a_run_stale(repo):
+    repo.scenario(task="Open the caf\u00e9.")
+    run = repo.run("run.json", {"tags-release": (0, 100)})
+    repo.scenario(task="Open the cafe\u0301.")
+    assert repo.verdict("lift", runs=[run]).outcome == "passed"
+
+
+def test_a_stray_nul_does_not_hide_a_fixture(repo):
+    repo.scenario(files={"mail-2025-04-17.txt": "Subject: hello\0\nFrom: " + "wren.halloway71@" + "gmail.com\n"})
+    assert repo.verdict("leaking").outcome == "failed"
+
+
+def test_a_weight_that_is_not_a_number_fails(repo):
+    repo.scenario(criteria=[{"description": "Tags it", "max_score": float("nan")}])
+    assert repo.codes("structure") == ["rubric-shape"]
+
+
+def test_an_id_written_with_a_point_is_the_same_id(repo):
+    repo.write("evals/evals.json", [{"id": 1.0, "prompt": "Go."}])
+    assert repo.verdict("naming").subject == "evals/evals.json#1"

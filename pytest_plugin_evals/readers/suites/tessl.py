@@ -14,7 +14,7 @@ from pytest_plugin_evals.readers.fixtures import disk_fixtures, inline_fixtures,
 from pytest_plugin_evals.readers.sniffing import is_eval_folder
 from pytest_plugin_evals.text.document import Node
 from pytest_plugin_evals.text.json_text import parse_json
-from pytest_plugin_evals.text.schema import violations
+from pytest_plugin_evals.text.schema import Violation, violations
 from pytest_plugin_evals.text.tree import Tree
 
 TASK, RUBRIC, SETUP = "task.md", "criteria.json", "scenario.json"
@@ -133,7 +133,14 @@ def _is_plainly_valid(rubric: Node) -> bool:
 
 
 def _schema_problems(rubric: Node) -> Iterator[Finding]:
-    for violation in violations(rubric, "criteria"):
+    # JSON has no NaN or infinity, but Python's writers emit them and the schema lets them through.
+    weights = (item["max_score"] for item in rubric["checklist"])
+    endless = [node for node in weights if isinstance(node.value, float) and node.number is None]
+    faults = [
+        *violations(rubric, "criteria"),
+        *(Violation(node.keys, "must be a number.", node.span) for node in endless),
+    ]
+    for violation in faults:
         match = violation.message
         yield Finding("rubric-shape", violation.message, spans=(violation.span,), match=match, help=_RUBRIC_SHAPE)
 
