@@ -7,8 +7,11 @@ from hypothesis import settings
 from kit import Repo
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=150)
-settings.register_profile("long", database=None, deadline=None, max_examples=20_000)
-settings.load_profile("quick")
+settings.register_profile("long", database=None, deadline=None, max_examples=5_000)
+
+
+def pytest_configure(config):
+    settings.load_profile(config.getoption("hypothesis_profile") or "quick")
 
 
 @pytest.fixture

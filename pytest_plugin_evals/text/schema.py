@@ -44,8 +44,8 @@ def violations(document: Node, schema: str) -> list[Violation]:
     return sorted(found.values(), key=lambda violation: violation.span.start)
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word[:100], list(choices), n=1, cutoff=0.75)
+def did_you_mean(word: str, choices: Iterable[str], likeness: float = 0.6) -> str:
+    close = difflib.get_close_matches(word[:100], list(choices), n=1, cutoff=likeness)
     return f" Did you mean `{close[0]}`?" if close else ""
 
 

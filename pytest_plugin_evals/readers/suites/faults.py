@@ -25,7 +25,7 @@ def duplicate_id(what: str, name: str, span: Span) -> Finding:
 def unknown_keys(node: Node, known: Collection[str]) -> Iterator[Finding]:
     for key, value in node.items():
         if key not in known:
-            message = f"`{key}` is not a key that this format documents.{did_you_mean(key, known)}"
+            message = f"`{key}` is not a key that this format documents.{did_you_mean(key, known, likeness=0.8)}"
             yield Finding(
                 "unknown-key", message, "advice", (value.key_span,), "Its harness may ignore or refuse it.", key
             )
