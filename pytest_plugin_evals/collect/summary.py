@@ -69,9 +69,10 @@ class Summary:
         yield "Advice:"
         shown = advice if verbose else _a_few_of_each(advice)
         for finding in shown:
-            yield f"  {finding.place}: {finding.rule}: {finding.message}"
-            if finding.help and (verbose or len(advice) <= _MOST_EXPLAINED):
-                yield textwrap.indent(finding.help, "      ")
+            headline, _, details = f"{finding.message}\n{finding.help}".strip().partition("\n")
+            yield f"  {finding.place}: {finding.rule}: {headline}"
+            if details and (verbose or len(advice) <= _MOST_EXPLAINED):
+                yield textwrap.indent(details, "      ")
         if len(shown) < len(advice):
             yield f"  ... and {len(advice) - len(shown)} more; -v shows all."
 

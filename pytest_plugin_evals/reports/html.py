@@ -80,7 +80,9 @@ def _first_to_fix(results: Results, rows: dict[str, _Row]) -> list[tuple[_Cell, 
     for fault in results.faults:
         if fault.scenario not in retiring or not fault.acceptable:
             action = actions.get(fault.scenario) if fault.rule == "lift" else None
-            first.setdefault((fault.scenario, fault.rule), f"No lift: {action}." if action else fault.message)
+            first.setdefault(
+                (fault.scenario, fault.rule), f"No lift: {action}." if action else fault.message.partition("\n")[0]
+            )
     return [(rows[subject].cells[rule], text) for (subject, rule), text in first.items()][:_MOST_URGENT]
 
 

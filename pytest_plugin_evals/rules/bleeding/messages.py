@@ -31,7 +31,9 @@ def _message(bleed: Bleed, criterion: str, stake: str) -> str:
             filled_in = "" if bleed.as_written else f' as "{one_line(bleed.in_task.text)}"'
             return f"The task {gives} `{bleed.text}`{filled_in}, which {criterion} rewards ({stake})."
         case Form.ECHO:
-            return f'The task {gives} "{bleed.text}", which {criterion} rewards ({stake}): {"; ".join(bleed.reasons)}.'
+            quoted = bleed.text + "...)" * (bleed.text.count("(") > bleed.text.count(")"))
+            signs = "; ".join(bleed.reasons)
+            return f'The task {gives} "{quoted}", which {criterion} rewards ({stake}).\nThe signs: {signs}.'
         case Form.PATTERN:
             return f"The task {gives} `{bleed.text}`, which matches the pattern that {criterion} requires ({stake})."
         case Form.INPUT:
