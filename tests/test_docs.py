@@ -58,8 +58,9 @@ def test_every_link_leads_somewhere(page):
 def test_the_manuals_config_is_valid_and_shows_every_key(repo):
     (text, *_) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/configuration.md").read_text("utf-8"), re.DOTALL)
     repo.scenario()
+    repo.skill("rollback")
     repo.run("evals/runs/run.json", {"tags-release": (0, 100)})
     repo.write("plugin-evals.yaml", text)
-    assert repo.pytest().ret == 0
+    assert repo.pytest("evals/tags-release").ret == 0
     schema = json.loads((ROOT / "pytest_plugin_evals/schemas/config.schema.json").read_text("utf-8"))
     assert set(yaml.safe_load(text)) == set(schema["properties"])

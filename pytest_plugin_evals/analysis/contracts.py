@@ -14,7 +14,7 @@ from pytest_plugin_evals.model.scenario import Scenario
 from pytest_plugin_evals.model.source import Source
 from pytest_plugin_evals.text.frontmatter import frontmatter_extent
 
-_LINE_COMMENT = re.compile(r"^[ \t]*(?:#|//).*$", re.MULTILINE)
+_LINE_COMMENT = re.compile(r"(?:^[ \t]*(?:#|//)|[ \t](?:#|//) ).*$", re.MULTILINE)
 _FOLDING = re.compile(r": [>|][-+]?$", re.MULTILINE)
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)|^\[[^\]\n]{1,200}\]:[ \t]*\S+", re.MULTILINE)
 _VERSION = re.compile(r"(?<![\w.])(?:v\d+(?:\.\d+)*|\d+(?:\.\d+){2,})(?:-[\w.]+)?|(?<=ersion)\W{1,4}\d[\d.]*")
@@ -33,6 +33,16 @@ def contract_now(scenario: Scenario, plugin: Plugin, skill: Skill | None) -> Con
         skill.anchor if skill else None,
         description_hash(skill) if skill else None,
     )
+
+
+def skill_now(then: Contract, plugin: Plugin) -> Skill | None:
+    """The skill that a record is about, which may have been renamed or moved."""
+    at_same_path = (skill for skill in plugin.skills if skill.anchor == then.skill_path)
+    return next(at_same_path, None) or plugin.skills_by_name.get(then.skill or "")
+
+
+def is_current(then: Contract, plugin: Plugin) -> bool:
+    return (then.text, then.shared) == (text_hash(plugin, skill_now(then, plugin)), shared_hash(plugin))
 
 
 @lru_cache(maxsize=4096)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -96,7 +97,8 @@ def without_errors(arm: Arm) -> Arm | None:
 def errors_in(*arms: Arm) -> str:
     errors = [repeat.error for arm in arms for repeat in arm.repeats if repeat.error]
     total = sum(len(arm.repeats) for arm in arms)
-    quoted = listed(dict.fromkeys(error.partition("\n")[0][:200] for error in errors), most=2, quote='"')
+    # Cut between words, since half a token would no longer be recognised and masked.
+    quoted = listed(dict.fromkeys(textwrap.shorten(error, 200) for error in errors), most=2, quote='"')
     return f"{len(errors)} of {total} runs ended in an error: {quoted}"
 
 

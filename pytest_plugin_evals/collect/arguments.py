@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -35,15 +36,28 @@ def options_of(config: pytest.Config) -> Options:
 
 
 def is_filtered(config: pytest.Config) -> bool:
-    """Whether some items under the given paths may not run."""
-    return any(getattr(config.option, name, None) for name in ("keyword", "markexpr", "deselect", "lf", "maxfail"))
+    """Whether this command leaves out some items under its paths. A standing filter in `addopts` is routine."""
+    return bool(_typed_expressions(config) or getattr(config.option, "lf", False))
+
+
+def is_ignored(config: pytest.Config, path: str) -> bool:
+    """By `--ignore` or `--ignore-glob`, which pytest applies only to what it walks itself."""
+    ignored = [str(absolute(config, entry)) for entry in config.option.ignore or ()]
+    globs = [str(absolute(config, entry)) for entry in config.option.ignore_glob or ()]
+    places = [path, *map(str, Path(path).parents)] if ignored or globs else []
+    return any(place in ignored or any(fnmatch(place, glob) for glob in globs) for place in places)
 
 
 def _picks(config: pytest.Config) -> bool:
-    """A standing filter in `addopts`, or one that only leaves things out, singles nothing out."""
-    typed = [str(argument) for argument in config.invocation_params.args]
-    for flag, expression in (("-k", config.option.keyword), ("-m", config.option.markexpr)):
-        is_typed = any(word == expression or (flag[1] in word and word.endswith(expression)) for word in typed)
-        if expression and is_typed and not re.match(r"[\s(]*not\b", expression):
-            return True
-    return False
+    """An expression that only leaves things out singles nothing out."""
+    return any(not re.match(r"[\s(]*not\b", expression) for expression in _typed_expressions(config))
+
+
+def _typed_expressions(config: pytest.Config) -> list[str]:
+    words = [str(argument) for argument in config.invocation_params.args]
+    given = (("k", config.option.keyword), ("m", config.option.markexpr))
+    return [
+        expression
+        for letter, expression in given
+        if expression and any(word == expression or (letter in word and word.endswith(expression)) for word in words)
+    ]

@@ -42,6 +42,7 @@ class EvalItem(pytest.Item):
         super().__init__(**options)
         self.job = job
         self.verdict: Verdict | None = None
+        self.fixturenames: list[str] = []  # conftests read this from every item
         marker, keywords = _labels(job.rule.name, job.skill)
         self.add_marker(marker)
         self.extra_keyword_matches.update(keywords)

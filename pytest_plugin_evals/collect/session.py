@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from pytest_plugin_evals.collect.arguments import given_arguments, options_of
+from pytest_plugin_evals.collect.arguments import given_arguments, is_ignored, options_of
 from pytest_plugin_evals.collect.ending import Ending
 from pytest_plugin_evals.collect.garbage import calmly, freeze
 from pytest_plugin_evals.collect.nodes import EvalFile, EvalItem
@@ -89,7 +89,8 @@ class EvalSession:
         for (root, anchor), jobs in by_file.items():
             path = os.path.join(root, anchor)
             name = safe_name(anchor if root == rootdir else os.path.relpath(path, rootdir).replace(os.sep, "/"))
-            yield EvalFile.from_parent(session, path=Path(path), name=name, nodeid=name, jobs=jobs)
+            if not is_ignored(self._config, path):
+                yield EvalFile.from_parent(session, path=Path(path), name=name, nodeid=name, jobs=jobs)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(

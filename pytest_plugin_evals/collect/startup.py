@@ -8,6 +8,7 @@ argument is replaced, for that step alone, by a file from each folder that is sa
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,9 +27,11 @@ def keep_fixture_conftests_out(config: pytest.Config, *, only_evals: bool) -> No
     tests = suites or _testpaths(config) or [here]
     folders = [*(suites or [here])]
     # Where custom rules are likely to live; they have to be known before collection.
-    folders += [folder for path in suites or [config.rootpath] for folder in _children(path, "eval")]
+    folders += [folder for path in suites or [config.rootpath] for folder in _children(path, "evals")]
     if not only_evals:
-        folders += [*tests, *(folder for path in tests for folder in _children(path, "test"))]
+        # One that is left out here, and is no fixture after all, still loads when collection reaches it.
+        below = (folder for path in tests for folder in _children(path, "test*") if not _is_among_evals(folder))
+        folders += [*tests, *(folder for folder in below if not _is_in_config(folder))]
     stand_ins = (_file_in(_outside_data(folder)) for folder in folders)
     options.file_or_dir = [str(file) for file in dict.fromkeys(stand_ins)]
 
@@ -41,8 +44,23 @@ def _testpaths(config: pytest.Config) -> list[Path]:
     return [config.rootpath / path for pattern in config.getini("testpaths") for path in iglob(pattern, recursive=True)]
 
 
-def _children(path: Path, prefix: str) -> Iterator[Path]:
-    return (child for child in path.glob(f"{prefix}*") if os.path.isdir(child)) if path.is_dir() else iter(())
+def _is_among_evals(path: Path) -> bool:
+    return path.parent.name.lower().startswith("eval")
+
+
+def _is_in_config(folder: Path) -> bool:
+    """Whether the config beside it may list it under `fixtures:`. It is too early to parse that."""
+    config = folder.with_name("plugin-evals.yaml")
+    try:
+        text = config.read_bytes().replace(b"\0", b"") if config.is_file() else b""
+    except OSError:
+        return False
+    listed = re.split(rb"\n\w", text.partition(b"fixtures")[2])[0]
+    return os.fsencode(folder.name) in re.findall(rb"(?<![\w/.-])(?:\./)?([\w.-]+)", listed)
+
+
+def _children(path: Path, pattern: str) -> Iterator[Path]:
+    return (child for child in path.glob(pattern) if os.path.isdir(child)) if path.is_dir() else iter(())
 
 
 def _outside_data(path: Path) -> Path:
@@ -61,7 +79,7 @@ def _is_data(folder: Path) -> bool:
     among_evals = any(part.lower().startswith("eval") for part in folder.parts[:-1])
     if len(present) > 1 or "case.yaml" in present or (present and (among_evals or (folder / "graders").is_dir())):
         return True
-    return folder.parent.name.lower().startswith("eval") and folder.name.startswith(_FIXTURE_FOLDERS)
+    return _is_among_evals(folder) and folder.name.startswith(_FIXTURE_FOLDERS)
 
 
 def _file_in(path: Path) -> Path:

@@ -102,7 +102,7 @@ def _accepted(done: Acceptance) -> Iterator[str]:
             ("established", done.established, "scenario"),
             ("recorded", done.recorded, "finding"),
             ("recorded", done.measurements, "measured lift"),
-            ("renewed", done.contracts, "drift record"),
+            ("wrote", done.contracts, "drift record"),
             ("dropped", done.dropped, "fixed finding"),
             ("forgot", len(done.removed), "removed scenario"),
         )

@@ -60,8 +60,8 @@ def accept_all(results: Results, *, complete: bool) -> list[Acceptance]:
 
 def _accept(checkout: Checkout, judged: Mapping[Subject, Mapping[str, Verdict]], swept: Sequence[str]) -> Acceptance:
     """`judged` holds each subject's verdicts by rule. Under the `swept` paths, every item was run."""
-    before = checkout.history.lock
-    recorder = _Recorder(checkout, deepcopy(before) if before else Lock())
+    before = checkout.history.stored
+    recorder = _Recorder(checkout, deepcopy(checkout.history.lock or Lock()))
     for subject, verdicts in judged.items():
         recorder.record(subject, verdicts)
     recorder.forget_removed(swept)
@@ -132,7 +132,7 @@ class _Recorder:
             kept = before | kept
         now = set(map(portable, kept))
         self.done.recorded += len(now - earlier)
-        self.done.dropped += len(earlier - now)
+        self.done.dropped += len(earlier - now - {portable(finding.fingerprint) for finding in verdict.findings})
         if kept:
             entry.known[verdict.rule] = kept
         else:
@@ -160,7 +160,7 @@ class _Recorder:
             # The same run accepted again says nothing new about a skill that has changed since.
             if old is None or figures != (old.baseline, old.with_plugin, old.task, old.rubric):
                 skill = text_hash(self._layout.plugin_of(scenario), self._skill_of(scenario))
-                recorded[lift.model] = RecordedLift(lift.model, *figures, skill)
+                recorded[lift.model] = RecordedLift(lift.model, *figures, skill, lift.measurement.time)
                 self.done.measurements += 1
         entry.lift = tuple(recorded.values())
 

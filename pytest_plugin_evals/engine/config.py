@@ -69,9 +69,8 @@ def _settings(document: Node, path: str) -> Settings:
         ),
         scenarios={key: _declared(node) for key, node in document["scenarios"].items()},
         waivers=tuple(map(_waiver, document["waivers"])),
-        runs_line=document["runs"].key_span.line,
-        given=frozenset(given),
-        key_lines={key: node.key_span.line for key, node in document["scenarios"].items()},
+        lines={key: node.key_span.line for key, node in document.items()},
+        scenario_lines={key: node.key_span.line for key, node in document["scenarios"].items()},
         **paths,
     )
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 from functools import cache
 
 from pytest_plugin_evals.engine.history import History
 from pytest_plugin_evals.engine.layout import Layout
 from pytest_plugin_evals.engine.matching import Matcher
-from pytest_plugin_evals.engine.measurements import from_lock, measure
+from pytest_plugin_evals.engine.measurements import from_lock, in_order, measure
 from pytest_plugin_evals.engine.run_files import Recordings
 from pytest_plugin_evals.model.run import Measurement, Result, Run
 from pytest_plugin_evals.model.scenario import Scenario
@@ -37,7 +38,7 @@ class Evidence:
                     matched += 1
                     self._add_result(fitting[0], run, result)
                 else:
-                    label = result.path or result.name or result.case or (result.task or "a result")[:60]
+                    label = result.path or result.name or result.case or textwrap.shorten(result.task or "a result", 60)
                     unmatched.append(f"{run.path}: `{label}` {_fits(fitting)}")
         for trace in recordings.traces:
             fitting = matcher.for_trace(trace)
@@ -63,7 +64,8 @@ class Evidence:
     def _measure(self, scenario: Scenario) -> list[Measurement]:
         entry = self._history.entry_of(scenario)
         locked = [from_lock(scenario, lift) for lift in entry.lift] if entry else []
-        return [*locked, *measure(scenario, self._results.get(scenario, ()), self._layout.settings_of(scenario).lift)]
+        settings = self._layout.settings_of(scenario).lift
+        return in_order(locked, measure(scenario, self._results.get(scenario, ()), settings))
 
     def traces_of(self, scenario: Scenario) -> Sequence[Trace]:
         return list(self._traces.get(scenario, {}).values())

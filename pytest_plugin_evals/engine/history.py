@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from pytest_plugin_evals.analysis.activation import is_explicit_only
-from pytest_plugin_evals.analysis.contracts import contract_now
+from pytest_plugin_evals.analysis.contracts import contract_now, is_current
 from pytest_plugin_evals.analysis.hashes import task_hash
 from pytest_plugin_evals.analysis.similarity import NEAR_COPY, resemblance, sketch
 from pytest_plugin_evals.engine.layout import Layout
 from pytest_plugin_evals.engine.lock import Entry, Identity, Lock
+from pytest_plugin_evals.engine.renumbering import renumbered
+from pytest_plugin_evals.engine.safety import safe_name
 from pytest_plugin_evals.model.errors import UsageError
 from pytest_plugin_evals.model.history import Contract, Standing
 from pytest_plugin_evals.model.paths import join, parent
@@ -24,7 +27,8 @@ _NEW, _ESTABLISHED = Standing(established=False), Standing(established=True)
 
 class History:
     def __init__(self, layout: Layout, lock: Lock | None, base: Layout | None, *, accepting: bool = False) -> None:
-        self.lock, self.accepting = lock, accepting
+        self.stored, self.accepting = lock, accepting
+        self.lock = lock and replace(lock, scenarios=renumbered(lock.scenarios, _locked_task, layout.survey.scenarios))
         self._layout, self._base = layout, base
         # An accept that makes the first lock has to record what `drift` will compare against.
         self.available = lock is not None or base is not None or accepting
@@ -65,8 +69,15 @@ class History:
     def contract_of(self, scenario: Scenario) -> Contract | None:
         """The lock's record comes first, since accepting a change is what renews it."""
         entry = self.entry_of(scenario)
-        if entry and entry.contract:
-            return entry.contract
+        locked = entry.contract if entry else None
+        if locked is None:
+            return self._contract_at_base(scenario)
+        # The base also knows the values that have come into the criteria since the last accept.
+        is_renewed = self._base is None or is_current(locked, self._layout.plugin_of(scenario))
+        at_base = None if is_renewed else self._contract_at_base(scenario)
+        return locked._replace(values=tuple(sorted({*locked.values, *at_base.values}))) if at_base else locked
+
+    def _contract_at_base(self, scenario: Scenario) -> Contract | None:
         standing = self.standing_of(scenario)
         if self._base is None or standing is None or not standing.established:
             return None
@@ -88,7 +99,8 @@ class History:
 
     @cached_property
     def _at_base(self) -> dict[str, Scenario]:
-        return {scenario.id: scenario for scenario in self._base.survey.scenarios} if self._base else {}
+        earlier = {scenario.id: scenario for scenario in self._base.survey.scenarios} if self._base else {}
+        return renumbered(earlier, lambda scenario: identify(scenario).task, self._layout.survey.scenarios)
 
     @cached_property
     def _present(self) -> dict[str, Scenario]:
@@ -132,8 +144,12 @@ class History:
                     yield -alike - same_name, scenario.id, key
 
 
+def _locked_task(entry: Entry) -> str | None:
+    return entry.established.task if entry.established else None
+
+
 def identify(scenario: Scenario) -> Identity:
-    task = scenario.content.task
+    name, task = safe_name(scenario.name), scenario.content.task
     if task is None:
-        return Identity(scenario.name, scenario.suite)
-    return Identity(scenario.name, scenario.suite, task_hash(scenario), sketch(task.value))
+        return Identity(name, scenario.suite)
+    return Identity(name, scenario.suite, task_hash(scenario), sketch(task.value))

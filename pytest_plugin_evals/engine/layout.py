@@ -168,7 +168,7 @@ class Layout:
 
     def activation_cases_of(self, plugin: Plugin) -> Sequence[ActivationCase]:
         paths = [path for path in self.survey.activation_files if self._plugin_at(parent(path)) is plugin]
-        return [case for path in paths for case in read_activation_cases(self.tree, path)]
+        return [case for path in paths for case in read_activation_cases(self.tree, path, self._skill_above(path))]
 
 
 def _home(subject: Subject) -> str:

@@ -40,6 +40,8 @@ class RecordedLift(NamedTuple):
     task: str
     rubric: str
     skill: str
+    time: str | None = None
+    """That of the run, where it recorded one."""
 
 
 @dataclass
@@ -109,8 +111,9 @@ def _contract(node: Node) -> Contract:
 
 
 def _lift(node: Node) -> RecordedLift:
-    model, *hashes = _required(node, "model", "task", "rubric", "skill")
-    return RecordedLift(model, _arm(node["baseline"]), _arm(node["with_plugin"]), *hashes)
+    model, task, rubric, skill = _required(node, "model", "task", "rubric", "skill")
+    baseline, with_plugin = _arm(node["baseline"]), _arm(node["with_plugin"])
+    return RecordedLift(model, baseline, with_plugin, task, rubric, skill, *_optional(node, "time"))
 
 
 def _arm(node: Node) -> Arm:
@@ -176,7 +179,7 @@ def lock_text(lock: Lock) -> str:
 
 def _entry_data(entry: Entry) -> dict[str, Any]:
     lifts = [
-        {**lift._asdict(), "baseline": _arm_data(lift.baseline), "with_plugin": _arm_data(lift.with_plugin)}
+        {**_filled(lift._asdict()), "baseline": _arm_data(lift.baseline), "with_plugin": _arm_data(lift.with_plugin)}
         for lift in sorted(entry.lift, key=lambda lift: lift.model)
     ]
     return _filled(

@@ -32,35 +32,34 @@ class Matcher:
         return _index(self._scenarios, _task_of)
 
     def for_result(self, result: Result, run: Run) -> list[Scenario]:
-        task = result.task and squeezed(result.task)
+        task, path = result.task and squeezed(result.task), join("", result.path or "").rstrip("/")
         tie_breaks: list[_Test] = [
-            lambda scenario: bool(result.skill) and self._skill_of(scenario) == result.skill,
             lambda scenario: bool(task) and _task_of(scenario) == task,
+            lambda scenario: scenario.id == path,
             lambda scenario: scenario.case is not None and scenario.case == result.case,
             # Harnesses other than Tessl write their results inside or beside the suite.
             lambda scenario: scenario.format != TESSL and is_within(run.path, parent(scenario.suite)),
         ]
-        for group in self._groups(result, task):
+        for group in self._groups(result, path, task):
             fitting = [item for item in group if self._may_be(item, result, run)]
             if fitting:
                 return _narrowed(fitting, tie_breaks)
         return []
 
-    def _groups(self, result: Result, task: str | None) -> Iterator[Sequence[Scenario]]:
-        path = join("", result.path or "").rstrip("/")
+    def _groups(self, result: Result, path: str, task: str | None) -> Iterator[Sequence[Scenario]]:
         in_folder = self._by_folder.get(name_of(path), [])
-        yield [scenario for scenario in in_folder if scenario.id == path]
-        yield [item for item in in_folder if item.id.endswith(f"/{path}") or path.endswith(f"/{item.id}")]
+        yield [item for item in in_folder if f"/{item.id}".endswith(f"/{path}") or path.endswith(f"/{item.id}")]
         yield self._by_name.get(result.name or name_of(path), [])
         yield self._by_task.get(task, []) if task else []
-        yield self._by_case.get(result.case or "", [])
+        # Every suite has a case 1, so a number alone is not enough for a run that says it is of another skill.
+        numbered = self._by_case.get(result.case or "", [])
+        yield [item for item in numbered if result.skill is None or self._skill_of(item) in (None, result.skill)]
 
     def _may_be(self, scenario: Scenario, result: Result, run: Run) -> bool:
         if scenario.trigger_set or (run.formats and scenario.format not in run.formats):
             return False
-        return (
-            result.skill is None or result.skill not in self._skills or self._skill_of(scenario) in (None, result.skill)
-        )
+        skill = result.skill or result.skill_hint
+        return skill is None or skill not in self._skills or self._skill_of(scenario) in (None, skill)
 
     @cached_property
     def _skills(self) -> set[str | None]:

@@ -41,8 +41,25 @@ def from_lock(scenario: Scenario, lift: RecordedLift) -> Measurement:
     elif lift.rubric != rubric_hash(scenario):
         stale = _RUBRIC_CHANGED
     return Measurement(
-        LOCK_NAME, lift.model, lift.baseline, lift.with_plugin, stale, skill_hash=lift.skill, from_lock=True
+        LOCK_NAME,
+        lift.model,
+        lift.baseline,
+        lift.with_plugin,
+        stale,
+        skill_hash=lift.skill,
+        from_lock=True,
+        time=lift.time,
     )
+
+
+def in_order(locked: Sequence[Measurement], recorded: Sequence[Measurement]) -> list[Measurement]:
+    """A run file is taken to be later than the lock's figure, unless their recorded times say otherwise."""
+
+    def is_latest(figure: Measurement) -> bool:
+        moment, others = _moment(figure.time), [_moment(item.time) for item in recorded if item.model == figure.model]
+        return moment is not None and all(other is not None and other < moment for other in others)
+
+    return [*(item for item in locked if not is_latest(item)), *recorded, *filter(is_latest, locked)]
 
 
 def _measurement(scenario: Scenario, run: Run, result: Result, settings: LiftSettings) -> Measurement:
@@ -57,6 +74,7 @@ def _measurement(scenario: Scenario, run: Run, result: Result, settings: LiftSet
         run.status,
         tuple(name for name in result.arms if name not in (baseline, with_plugin)),
         result.notes,
+        time=run.time,
     )
 
 

@@ -21,7 +21,7 @@ from pytest_plugin_evals.text.tree import Tree
 # Skills that serve the repository's own developers or tests, and are not shipped.
 _UNSHIPPED = re.compile(r"(?:^|/)(?:\.[^/]+|tests?|testdata|fixtures|examples?|templates?)/")
 _NOT_PLUGIN_TEXT = re.compile(r"(?:\..*|evals?|.*-workspace|tests?|venv)$")
-_ABOUT_THE_REPOSITORY = re.compile(r"(?:CHANGELOG|LICEN[CS]E|CONTRIBUTING|plugin-evals\.).*|.*[.-]lock(?:\.\w+)?$")
+_ABOUT_THE_REPOSITORY = re.compile(r"(?:CHANGELOG|LICEN[CS]E|CONTRIBUTING|plugin-evals\.).*|.*(?:\.lock|-lock\.json)$")
 _SKILL_SUBFOLDERS = ("references", "scripts", "assets", "agents", "templates", "examples")
 
 
@@ -102,9 +102,7 @@ class Plugins:
         tested = [parent(suite) for suite in sorted(self._suites) if is_within(suite, root)]
         places += [folder for folder in tested if name_of(folder) in ("commands", "agents", "hooks")]
         for skill in skills:
-            # A skill at the top of a repository does not own the whole repository.
-            own = [name for name in self._tree.listing("").files if name.endswith(".md")] + [*_SKILL_SUBFOLDERS]
-            places += [skill.folder] if skill.folder else own
+            places += [skill.folder] if skill.folder else self._parts_of_root_skill(skill)
         files = (
             file
             for place in places
@@ -116,6 +114,13 @@ class Plugins:
             for file in dict.fromkeys(files)
             if not _ABOUT_THE_REPOSITORY.match(name_of(file)) and not self._survey.is_sealed(file)
         )
+
+    def _parts_of_root_skill(self, skill: Skill) -> list[str]:
+        """A skill at the top of a repository owns the usual folders and what it mentions, not everything."""
+        listing, text = self._tree.listing(""), skill.source.text if skill.source else ""
+        mentioned = [name for name in listing.folders if f"{name}/" in text and not _NOT_PLUGIN_TEXT.match(name)]
+        notes = [name for name in listing.files if name.endswith(".md") and (name != "README.md" or name in text)]
+        return [*notes, *_SKILL_SUBFOLDERS, *mentioned]
 
     def _under(self, folder: str) -> list[str]:
         def is_foreign(path: str) -> bool:

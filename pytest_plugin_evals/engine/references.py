@@ -7,11 +7,14 @@ from fnmatch import fnmatchcase
 
 from pytest_plugin_evals.model.errors import UsageError
 from pytest_plugin_evals.model.paths import join, parent
+from pytest_plugin_evals.model.plugin import Plugin
 from pytest_plugin_evals.model.rule import Subject
 from pytest_plugin_evals.model.scenario import Scenario
 from pytest_plugin_evals.model.settings import Settings
 from pytest_plugin_evals.text.globs import covers, is_glob
 from pytest_plugin_evals.text.schema import did_you_mean
+
+_NOT_ONLY_SCENARIOS = ("package", "activation", "persistence", "drift")
 
 
 def refers_to(reference: str, subject: Subject, settings: Settings) -> bool:
@@ -24,16 +27,30 @@ def refers_to(reference: str, subject: Subject, settings: Settings) -> bool:
 
 
 def check_references(settings: Settings, scenarios: Sequence[Scenario]) -> Iterator[str]:
-    """Refuse a name that fits two scenarios, and yield a notice for each key of `scenarios:` that fits none."""
+    """Refuse a name that fits two scenarios, and yield a notice for each that fits none."""
     by_name: dict[str, list[Scenario]] = {}
     for scenario in scenarios:
         by_name.setdefault(scenario.name, []).append(scenario)
-    waived = [(waiver.scenario, waiver.span.line) for waiver in settings.waivers if waiver.scenario]
-    for reference, line in (*settings.key_lines.items(), *waived):
+    waivers = (waiver for waiver in settings.waivers if waiver.rule not in _NOT_ONLY_SCENARIOS)
+    references = [
+        *settings.scenario_lines.items(),
+        *((item.scenario, item.span.line) for item in waivers if item.scenario),
+    ]
+    for reference, line in references:
         named = by_name.get(reference, [])
         if len(named) > 1:
             paths = "".join(f"\n  {scenario.id}" for scenario in named)
             raise UsageError(f"{settings.path}:{line}: `{reference}` fits {len(named)} scenarios. Give a path:{paths}")
-    for reference, line in settings.key_lines.items():
+    for reference, line in references:
         if reference not in by_name and not any(refers_to(reference, item, settings) for item in scenarios):
             yield f"{settings.path}:{line}: `{reference}` fits no scenario.{did_you_mean(reference, by_name)}"
+
+
+def check_skill_names(settings: Settings, plugins: Sequence[Plugin]) -> None:
+    """A misspelt name would switch the skill's `activation` item off in silence."""
+    known = {name for plugin in plugins for name in plugin.skills_by_name}
+    activation = settings.activation
+    for name in (*activation.explicit_only, *activation.markers, *activation.required_text):
+        if name not in known:
+            place = f"{settings.path}:{settings.lines['activation']}"
+            raise UsageError(f"{place}: `activation` names `{name}`, which is no skill.{did_you_mean(name, known)}")

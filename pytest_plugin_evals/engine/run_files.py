@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from pytest_plugin_evals.engine.extensions import Extensions
 from pytest_plugin_evals.model.errors import Unreadable, UsageError
-from pytest_plugin_evals.model.paths import name_of
+from pytest_plugin_evals.model.paths import name_of, parent
 from pytest_plugin_evals.model.run import Run
 from pytest_plugin_evals.model.trace import Trace
 from pytest_plugin_evals.readers.record import YAML_SUFFIXES, Record
@@ -56,6 +56,11 @@ def read_recordings(tree: Tree, path: str, extensions: Extensions) -> Recordings
 
 
 def _candidates(tree: Tree, folder: str) -> Iterator[str]:
-    for path in tree.files_under(folder, skip=lambda path: name_of(path) in _AGENT_OUTPUT):
+    def is_agent_output(path: str) -> bool:
+        beside = tree.listing(parent(path))
+        is_in_a_trial = "agent" in beside.folders or any(name.endswith(_DATA_SUFFIXES) for name in beside.files)
+        return name_of(path) in _AGENT_OUTPUT and is_in_a_trial
+
+    for path in tree.files_under(folder, skip=is_agent_output):
         if path.endswith((*_DATA_SUFFIXES, *_LOG_SUFFIXES)) or "." not in name_of(path):
             yield path

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from pytest_plugin_evals.analysis.live_data import LONGEST_REMEMBERED, find_live_data
 from pytest_plugin_evals.engine.verdict import Excerpt
@@ -31,12 +32,13 @@ def harmless(text: str) -> str:
     return _RUNNER_COMMAND.sub(lambda found: "\u266f" if found[1] is None else f"{found[1]}\u2236", text)
 
 
+@lru_cache(maxsize=256)
 def safe_name(name: str) -> str:
     """For paths and names. Unprintable characters are spelt out, so that two names never become one."""
-    if name.isascii() and name.isprintable() and not any(sign in name for sign in ("::", "##", "@")):
-        return name
     spelt = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], name).replace("\n", "\\n").replace("\t", "\\t")
-    return safe_text(spelt).replace("::", "\u2236:")
+    # Without its suffix, a file named after a mail address reads as one.
+    stem = spelt.rpartition(".")[0] if "@" in spelt else ""
+    return Redactor(surroundings=[stem] if stem else ()).text(spelt).replace("::", "\u2236:")
 
 
 def safe_text(text: str) -> str:

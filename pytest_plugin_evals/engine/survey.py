@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 
 from pytest_plugin_evals.engine.extensions import Extensions
-from pytest_plugin_evals.model.paths import child, name_of, upwards
+from pytest_plugin_evals.model.paths import child, name_of, parent, upwards
 from pytest_plugin_evals.model.scenario import Scenario
 from pytest_plugin_evals.readers.activation_cases import activation_files
 from pytest_plugin_evals.readers.manifests import Form, manifest_forms
 from pytest_plugin_evals.readers.skills import SKILL_FILE
+from pytest_plugin_evals.readers.sniffing import fixture_folders
 from pytest_plugin_evals.text.tree import Listing, Tree
 
 _NEVER_ENTERED = frozenset({".git", ".hg", ".tox", ".nox", "node_modules", "site-packages", "__pycache__"})
 _CACHES = (".tessl/plugins", ".tessl/tiles", ".claude/worktrees")
-_RUN_OUTPUT = re.compile(r"iteration-\d|skill-snapshot$")
-_AMONG_EVALS = re.compile(r"(?:^|/)(?<!skills/)evals?/")
+_ARMS = frozenset({"with_skill", "without_skill", "old_skill"})
 
 
 @dataclass
@@ -30,9 +29,14 @@ class Survey:
     """Where each linked folder leads. The walk meets what is there under its real path."""
     sealed: set[str] = field(default_factory=set)
     """Scenarios, fixtures and run output: data, in which nothing is a suite, a skill or a test."""
+    uncollected: set[str] = field(default_factory=set)
+    """Folders such as `evals/fixtures`, which may hold scenarios but hold none of the repository's tests."""
 
     def is_sealed(self, path: str) -> bool:
         return not self.sealed.isdisjoint(upwards(path))
+
+    def is_uncollected(self, path: str) -> bool:
+        return self.is_sealed(path) or not self.uncollected.isdisjoint(upwards(path))
 
 
 def survey(tree: Tree, extensions: Extensions) -> Survey:
@@ -54,14 +58,14 @@ def _visit(tree: Tree, extensions: Extensions, folder: str, found: Survey) -> bo
     if folder and (".git" in listing.folders or ".git" in listing.files):
         found.nested_repositories.append(folder)
         return False
-    is_mock_skill = SKILL_FILE in listing.files and _AMONG_EVALS.search(folder)
+    is_mock_skill = SKILL_FILE in listing.files and _is_among_evals(folder, found)
     scenarios = extensions.read_suite(tree, folder)
     if is_mock_skill:
         scenarios = [scenario for scenario in scenarios if scenario.folder == folder]
     for scenario in scenarios:
         found.scenarios.append(scenario)
         found.sealed.update(scenario.data_paths)
-    if is_mock_skill or _RUN_OUTPUT.match(name_of(folder)) or any(item.folder == folder for item in scenarios):
+    if is_mock_skill or _is_run_output(folder, listing) or any(item.folder == folder for item in scenarios):
         found.sealed.add(folder)
         return False
     if SKILL_FILE in listing.files:
@@ -69,7 +73,19 @@ def _visit(tree: Tree, extensions: Extensions, folder: str, found: Survey) -> bo
     if forms := manifest_forms(tree, folder):
         found.manifests[folder] = forms
     found.activation_files += activation_files(tree, folder)
+    found.uncollected.update(fixture_folders(tree, folder))
     return True
+
+
+def _is_among_evals(folder: str, found: Survey) -> bool:
+    """Below a folder of evals, and not just in a plugin or a group of skills that is called so."""
+    named = (above for above in upwards(parent(folder)) if name_of(above) in ("eval", "evals"))
+    return any(above not in found.manifests and name_of(parent(above)) not in ("skills", "plugins") for above in named)
+
+
+def _is_run_output(folder: str, listing: Listing) -> bool:
+    is_snapshot = name_of(folder) == "skill-snapshot" and "workspace" in parent(folder)
+    return is_snapshot or not _ARMS.isdisjoint(listing.folders)
 
 
 def _is_environment(listing: Listing) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pytest_plugin_evals.engine.checkout import Checkout, Job, Options
 from pytest_plugin_evals.engine.extensions import Extensions
-from pytest_plugin_evals.engine.references import check_references
+from pytest_plugin_evals.engine.references import check_references, check_skill_names
 from pytest_plugin_evals.engine.run_files import read_recordings
 from pytest_plugin_evals.engine.selection import Selector
 from pytest_plugin_evals.model.errors import UsageError
@@ -58,7 +58,7 @@ class Workspace:
             relative = _relative(path, checkout.root)
             if is_within(relative, ""):
                 shared = self._fixture_globs.get(checkout, ())
-                if checkout.layout.survey.is_sealed(relative) or any(covers(glob, relative) for glob in shared):
+                if checkout.layout.survey.is_uncollected(relative) or any(covers(glob, relative) for glob in shared):
                     return True
         return False
 
@@ -100,7 +100,7 @@ class Workspace:
         in_use = dict.fromkeys((pick.checkout, pick.checkout.layout.settings_of(pick.subject)) for pick in self._picks)
         in_use.update(dict.fromkeys((checkout, checkout.layout.settings_at(path)) for checkout, path in self.places))
         for checkout, settings in in_use:
-            if settings.given:
+            if settings.lines:
                 self._apply(checkout, settings)
         for path in self._options.runs:
             scopes = [(checkout, checkout.layout.survey.scenarios) for checkout in self.checkouts.values()]
@@ -109,12 +109,14 @@ class Workspace:
     def _apply(self, checkout: Checkout, settings: Settings) -> None:
         scenarios = checkout.layout.scenarios_under(settings)
         self.notices += check_references(settings, [s for s in scenarios if not checkout.layout.is_excluded(s)])
+        if "activation" in settings.lines:
+            check_skill_names(settings, checkout.layout.plugins)
         self._fixture_globs.setdefault(checkout, []).extend(settings.fixtures)
         for path in settings.runs:
             try:
                 self._load_runs(Path(checkout.root, path), [(checkout, scenarios)])
             except UsageError as error:
-                raise UsageError(f"{settings.path}:{settings.runs_line}: {error}") from None
+                raise UsageError(f"{settings.path}:{settings.lines['runs']}: {error}") from None
 
     def _load_runs(self, location: Path, scopes: Iterable[tuple[Checkout, Sequence[Scenario]]]) -> None:
         outcomes = []

@@ -43,6 +43,8 @@ class Result(NamedTuple):
     name: str | None = None
     case: str | None = None
     skill: str | None = None
+    skill_hint: str | None = None
+    """A name that may be its skill's, such as that of the folder that it lies in."""
     task: str | None = None
     rubric: tuple[tuple[str, float | None], ...] | None = None
     """The name and, where known, the weight of each criterion at the time."""
@@ -83,3 +85,4 @@ class Measurement(NamedTuple):
     skill_hash: str | None = None
     """The skill's text when the lock took this measurement."""
     from_lock: bool = False
+    time: str | None = None

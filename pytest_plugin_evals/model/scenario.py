@@ -92,7 +92,7 @@ class Scenario:
     skill_hints: tuple[str, ...] = ()
     """Words in its files that may name that skill, the surest first."""
     trigger_set: bool = False
-    """It only lists prompts that should or should not load a skill."""
+    """It grades no output: it only lists prompts that should or should not load a skill, or nothing yet."""
 
     @cached_property
     def content(self) -> Content:

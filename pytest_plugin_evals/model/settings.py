@@ -70,15 +70,14 @@ class Settings:
     exclude: tuple[str, ...] = ()
     disable: tuple[str, ...] = ()
     runs: tuple[str, ...] = ()
-    runs_line: int = 1
     fixtures: tuple[str, ...] = ()
     internal_names: tuple[str, ...] = ()
     lift: LiftSettings = field(default_factory=LiftSettings)
     activation: ActivationSettings = field(default_factory=ActivationSettings)
     scenarios: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Fields of `Declared`, by a scenario's name, path or glob."""
-    key_lines: Mapping[str, int] = field(default_factory=dict)
+    scenario_lines: Mapping[str, int] = field(default_factory=dict)
     """The line of each key of `scenarios`."""
     waivers: tuple[Waiver, ...] = ()
-    given: frozenset[str] = frozenset()
-    """The top-level keys that the file sets."""
+    lines: Mapping[str, int] = field(default_factory=dict)
+    """The top-level keys that the file sets, with the line of each."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pytest_plugin_evals.model.errors import Unreadable
 from pytest_plugin_evals.model.paths import child
-from pytest_plugin_evals.model.plugin import ActivationCase
+from pytest_plugin_evals.model.plugin import ActivationCase, Skill
 from pytest_plugin_evals.readers.sniffing import is_eval_folder, mentions_key
 from pytest_plugin_evals.text.json_text import parse_json
 from pytest_plugin_evals.text.tree import Tree
@@ -27,7 +27,7 @@ def _has_groups(tree: Tree, path: str) -> bool:
     return any(isinstance(document[group].value, list) for group in _GROUPS)
 
 
-def read_activation_cases(tree: Tree, path: str) -> list[ActivationCase]:
+def read_activation_cases(tree: Tree, path: str, beside: Skill | None) -> list[ActivationCase]:
     document = parse_json(tree.read(path))
     cases = []
     for group in _GROUPS:
@@ -35,7 +35,9 @@ def read_activation_cases(tree: Tree, path: str) -> list[ActivationCase]:
             prompt = case.prose or case.first("prompt", "query").prose
             if prompt is None:
                 raise Unreadable(path, "has a case with no `prompt`", case.span)
-            skill = case["skill"].text or document.first("skill", "skill_name").text
+            skill = (
+                case["skill"].text or document.first("skill", "skill_name").text or (beside.name if beside else None)
+            )
             cases.append(
                 ActivationCase(case["id"].identifier or f"{group} {number}", prompt, group == "positive", skill)
             )

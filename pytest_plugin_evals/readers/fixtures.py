@@ -15,7 +15,9 @@ from pytest_plugin_evals.model.source import Prose
 from pytest_plugin_evals.text.document import Node
 from pytest_plugin_evals.text.tree import Tree
 
-_MARKER = re.compile(r"^ {0,3}={3,} *(?:FILE: *(?P<name>[^\s=]+)|END\b)[^\n]*", re.MULTILINE)
+_MARKER = re.compile(
+    r"^ {0,3}={3,} *(?:FILE: *[`'\"]?(?P<name>[^\s=`'\"]{1,255}(?: [^\s=`'\"(]{1,100}){0,5})|END\b)[^\n]*", re.MULTILINE
+)
 _FENCE_OR_HEADING = re.compile(r"^(?:(?P<fence>`{3,}|~{3,})|#{1,3} [A-Z])", re.MULTILINE)
 _HAS_HASH_LINES = (
     ".md",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ _PATH_KEYS = (
     *("skills", "rules", "steering", "commands", "agents", "docs", "entrypoint"),
     *("hooks", "mcpServers", "lspServers", "outputStyles", "apps"),
 )
+_MAP_TILES = re.compile(r'"(?:tilejson|tiles|m(?:in|ax)zoom|tilewidth|bounds)"\s*:')
 _BUILD_OUTPUT = ("dist/", "build/", "lib/", "out/")
 
 
@@ -46,7 +48,7 @@ def manifest_forms(tree: Tree, folder: str) -> list[Form]:
     # These three names serve other purposes too.
     if _PORTABLE.file in listing.files and "agent-plugins.org" in _text(tree, child(folder, _PORTABLE.file)):
         forms.insert(0, _PORTABLE)
-    if _TILE.file in listing.files and '"tilejson"' not in _text(tree, child(folder, _TILE.file)):
+    if _TILE.file in listing.files and not _MAP_TILES.search(_text(tree, child(folder, _TILE.file))):
         forms.append(_TILE)
     if _OPENCODE.file in listing.files and _is_opencode_plugin(tree, child(folder, _OPENCODE.file)):
         forms.append(_OPENCODE)
@@ -110,6 +112,9 @@ def _named_paths(document: Node) -> Iterator[tuple[str, Prose]]:
         if key in ("skills", "rules", "steering"):  # tile.json maps each name to its file
             nodes += [entry.first("path", "rules") for _, entry in document[key].items()]
         yield from ((key, node.prose) for node in nodes if node.prose and "://" not in node.value)
+    for key in ("logo", "composerIcon", "screenshots"):
+        images = (node.prose for node in document["interface"][key].one_or_many())
+        yield from ((f"interface.{key}", image) for image in images if image and ":" not in image.value)
 
 
 def _entry_points(package: Node) -> Iterator[tuple[str, Prose]]:

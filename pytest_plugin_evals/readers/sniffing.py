@@ -1,19 +1,42 @@
-"""Tell what a JSON file among the evals is for, without parsing every one."""
+"""Tell what a folder or a JSON file among the evals is for, by its name or its first bytes."""
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from pytest_plugin_evals.model.errors import Unreadable
+from pytest_plugin_evals.model.paths import child, is_within, parent
 from pytest_plugin_evals.text.decoding import decode
 from pytest_plugin_evals.text.tree import Tree
 
+_FIXTURE_FOLDER = re.compile(r"files|inputs|samples?|(?:test[-_]?)?fixtures?|test[-_]?(?:data|files)|mocks?(?:[-_].*)?")
+_SUITE_FILES = frozenset({"task.md", "criteria.json", "prompt.md", "case.yaml", "evals.json"})
 _HEAD_BYTES = 64 * 1024
 
 
 def is_eval_folder(folder: str) -> bool:
     """Whether the folder, or one above it, is named `eval*`."""
     return folder.lower().startswith("eval") or "/eval" in folder.lower()
+
+
+@lru_cache(maxsize=8)
+def fixture_folders(tree: Tree, suite: str) -> tuple[str, ...]:
+    """The folders in a suite that hold fixtures by convention, and are no scenario that happens to be called so."""
+    names = tree.listing(suite).folders if is_eval_folder(suite) else ()
+    paths = (child(suite, name) for name in names if _FIXTURE_FOLDER.fullmatch(name))
+    return tuple(path for path in paths if _SUITE_FILES.isdisjoint(tree.listing(path).files))
+
+
+def is_set_aside(path: str, suite: str) -> bool:
+    """Whether a declared fixture exists only for the evals. A task may also be given the repository's own code."""
+    if is_within(suite, path):
+        return False
+    if suite and is_within(path, suite):
+        return True
+    # The folders that the suite lies in too, such as its skill's, tell nothing.
+    own = [name for name in path.split("/") if name not in parent(suite).split("/")]
+    return any(_FIXTURE_FOLDER.fullmatch(name) or is_eval_folder(name) for name in own)
 
 
 def mentions_key(tree: Tree, path: str, *keys: str) -> bool:

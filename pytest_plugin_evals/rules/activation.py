@@ -10,9 +10,9 @@ drop it on purpose, pick the item in an accept. These checks are static, and sho
 | Codex | `policy.allow_implicit_invocation: false` in `agents/openai.yaml` | `$name`, `$plugin:name`, `@DisplayName` |
 
 `activation.markers` adds others. A marker is matched whole, so `$refine-more` is not `$refine`. Activation cases are
-JSON files under `evals/` shaped `{"positive": [...], "negative": [...]}`, each case with an `id` and a `prompt`. In a
-plugin with several explicit-only skills, a case or its file can say which it is about with `skill`. Hooks in a skill's
-own frontmatter start only once it has been invoked, and do not count. OpenCode's hooks are code, and are not seen.
+JSON files under `evals/` shaped `{"positive": [...], "negative": [...]}`, each case with an `id` and a `prompt`. A
+file in a skill's own folder is about that skill; elsewhere a case or its file can say which with `skill`. Hooks in a
+skill's frontmatter start only once it has been invoked, and do not count. OpenCode's hooks are code, and are not seen.
 
 | Code | Level | Meaning |
 |---|---|---|
@@ -62,7 +62,7 @@ from collections.abc import Iterator, Sequence
 
 from pytest_plugin_evals.analysis.activation import is_explicit_only
 from pytest_plugin_evals.analysis.hashes import squeezed
-from pytest_plugin_evals.model.errors import Unreadable
+from pytest_plugin_evals.model.errors import CannotJudge, Unreadable
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.paths import child, name_of
 from pytest_plugin_evals.model.plugin import ActivationCase, Plugin, Skill
@@ -86,13 +86,21 @@ def check(skill: Skill, repo: Repository) -> Iterator[Finding]:
         yield Finding("automatic-hook", message, "error", (hook.span,), help, hook.event)
     yield from _text_findings(skill, settings)
     try:
-        cases = repo.layout.activation_cases_of(plugin)
+        yield from _case_findings(skill, repo.layout.activation_cases_of(plugin), plugin, repo)
+        yield from _missing_cases(settings, repo)
     except Unreadable as error:
         yield error.finding()
-        return
-    yield from _case_findings(skill, cases, plugin, repo)
-    for missing in (name for name in settings.activation.required_ids if all(case.id != name for case in cases)):
-        help = f"{settings.path} requires it under `activation.required_ids`. Add the case, or drop the requirement."
+    for problem in plugin.components.problems:
+        if "hook" in name_of(problem.path or ""):
+            raise CannotJudge(f"its hooks are not known: {problem.message}")
+
+
+def _missing_cases(settings: Settings, repo: Repository) -> Iterator[Finding]:
+    """One config may serve several plugins, each with cases of its own."""
+    plugins = (plugin for plugin in repo.layout.plugins if settings.activation.required_ids)
+    ids = {case.id for plugin in plugins for case in repo.layout.activation_cases_of(plugin)}
+    help = f"{settings.path} requires it under `activation.required_ids`. Add the case, or drop the requirement."
+    for missing in (name for name in settings.activation.required_ids if name not in ids):
         yield Finding("missing-case", f"No activation case has the id `{missing}`.", help=help, match=missing)
 
 

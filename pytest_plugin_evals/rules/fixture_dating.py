@@ -49,11 +49,12 @@ _DATA = r"\.(?:json[l]?|ndjson|[ct]sv|log|eml|msg|mbox|har|ics|vcf|xlsx?|parquet
 _MAYBE_DATA = r"\.(?:txt|xml|ya?ml|html|out|sql)" + _WRAPPERS
 _SAYS_CAPTURED = r"(?<![a-z])(?:logs?|e?mails?|inbox|exports?|dump|snapshot|transcript|captured?|responses?)(?![a-z])"
 _FIXED_NAME = (
-    r"\..*|.*[.-](?:config|lock|schema|manifest|tf|tfvars|code-workspace)\.json|(?:[tj]sconfig|appsettings|tslint).*"
+    r"\..*|.*(?:config|settings|presets|[._-](?:lock|shrinkwrap|schema|manifest|tf|tfvars))\.json"
+    r"|(?:[tj]sconfig|appsettings|tslint).*"
     r"|(?:package|composer|app|manifest|plugin|marketplace|tile|tessl|settings|config|schema|openapi|swagger|criteria"
     r"|scenario|evals|hooks|mcp|cdk|cdk\.context|vercel|firebase|angular|nx|turbo|lerna|biome|deno|renovate|global|host"
     r"|project|launchsettings|launch|tasks|contents|components|devcontainer|nest-cli|eas|function|cypress|babel"
-    r"|opencode|vcpkg|bower|theme|block|_journal)\.json"
+    r"|opencode|vcpkg|bower|theme|block|_journal|nodemon|typedoc|wrangler|google-services|jsdoc|knip|pnpm-workspace)\.json"
 )
 _PROJECT_FILE = (
     r"(?:package|composer|deno)\.json|pom\.xml|(?:build|settings)\.gradle.*|pyproject\.toml|setup\.py|go\.mod"
@@ -67,11 +68,15 @@ _FIRST_YEAR = 1970
 
 def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
     fixtures = repo.layout.fixtures_of(scenario)
-    is_required = scenario.format == TESSL or "fixtures" in repo.layout.settings_of(scenario).given
-    for fixture in fixtures:
-        fault = _date_fault(fixture.path or fixture.name) if _is_captured_data(fixture.name) else None
-        if fault and not _has_fixed_name(fixture, fixtures, repo.layout.plugin_of(scenario)):
-            yield _finding(fixture, *fault, "error" if is_required else "advice")
+    is_required = scenario.format == TESSL or "fixtures" in repo.layout.settings_of(scenario).lines
+    data = (fixture for fixture in fixtures if _is_captured_data(fixture.name))
+    faults = {item: fault for item in data if (fault := _date_fault(item.path or f"{scenario.id}/{item.name}"))}
+    projects = _project_folders(fixtures) if faults else set()
+    loose = [fixture for fixture in faults if not _is_in_project(fixture.name, projects)]
+    named_by_code = _names_in_code(fixtures) if loose else set()
+    for fixture in loose:
+        if name_of(fixture.name) not in named_by_code and not _is_prescribed(fixture, repo.layout.plugin_of(scenario)):
+            yield _finding(fixture, *faults[fixture], "error" if is_required else "advice")
     if scenario.content.task is None:
         raise CannotJudge("the task, which may hold fixtures, cannot be read; the structure item says why")
 
@@ -82,11 +87,6 @@ def _is_captured_data(path: str) -> bool:
     return bool(is_data) and not re.fullmatch(_FIXED_NAME, name)
 
 
-def _has_fixed_name(fixture: Fixture, fixtures: Sequence[Fixture], plugin: Plugin) -> bool:
-    name = name_of(fixture.name)
-    return _is_in_project(fixture, fixtures) or _is_named_by_code(name, fixtures) or _is_prescribed(fixture, plugin)
-
-
 def _is_prescribed(fixture: Fixture, plugin: Plugin) -> bool:
     """By its name, or by a template such as `pages/<slug>.json`."""
     folder, name = name_of(parent(fixture.name)), name_of(fixture.name)
@@ -95,18 +95,19 @@ def _is_prescribed(fixture: Fixture, plugin: Plugin) -> bool:
     return fits_template or plugin_holds(plugin, name)
 
 
-def _is_in_project(fixture: Fixture, fixtures: Sequence[Fixture]) -> bool:
-    if re.search(_PROJECT_FOLDER, fixture.name):
-        return True
-    above = set(upwards(parent(fixture.name)))
-    return any(
-        parent(other.name) in above and re.fullmatch(_PROJECT_FILE, name_of(other.name).lower()) for other in fixtures
-    )
+def _project_folders(fixtures: Sequence[Fixture]) -> set[str]:
+    return {parent(item.name) for item in fixtures if re.fullmatch(_PROJECT_FILE, name_of(item.name).lower())}
 
 
-def _is_named_by_code(name: str, fixtures: Sequence[Fixture]) -> bool:
-    code = (fixture for fixture in fixtures if re.search(_SOURCE_CODE, fixture.name))
-    return any(name in piece.value for fixture in code for piece in fixture.read())
+def _is_in_project(path: str, projects: set[str]) -> bool:
+    # What lies beside `inputs/` serves the harness, and makes no project of it.
+    above = (folder for folder in upwards(parent(path)) if folder or not path.startswith("inputs/"))
+    return bool(re.search(_PROJECT_FOLDER, path)) or not projects.isdisjoint(above)
+
+
+def _names_in_code(fixtures: Sequence[Fixture]) -> set[str]:
+    pieces = (piece for fixture in fixtures if re.search(_SOURCE_CODE, fixture.name) for piece in fixture.read())
+    return {word for piece in pieces for word in re.findall(r"[\w.-]+", piece.value) if "." in word}
 
 
 def _date_fault(path: str) -> tuple[str, str] | None:
@@ -127,7 +128,7 @@ def _date_fault(path: str) -> tuple[str, str] | None:
 
 
 def _finding(fixture: Fixture, code: str, fault: str, level: Level) -> Finding:
-    stem, dot, suffixes = name_of(fixture.name).partition(".")
+    stem, dot, suffix = name_of(fixture.name).rpartition(".")
     stem = _DATE.sub("", stem).strip("-_") or "data"
     return Finding(
         code,
@@ -135,7 +136,7 @@ def _finding(fixture: Fixture, code: str, fault: str, level: Level) -> Finding:
         level,
         (fixture.label.whole(),) if fixture.label else (),
         "Nobody can tell when undated data has gone stale, and stale data gives false passes. "
-        f"Name it after the day of its capture, as in `{stem}-YYYY-MM-DD{dot}{suffixes}`, here and in the task.",
+        f"Name it after the day of its capture, as in `{stem}-YYYY-MM-DD{dot}{suffix}`, here and in the task.",
         match=fixture.name,
         path=fixture.path,
     )

@@ -46,6 +46,7 @@ from pytest_plugin_evals.model.plugin import Owner, Plugin
 from pytest_plugin_evals.model.rule import Repository, Rule
 from pytest_plugin_evals.model.scenario import TESSL, Scenario
 from pytest_plugin_evals.model.wording import counted, listed
+from pytest_plugin_evals.text.schema import did_you_mean
 
 _MOST_NAMED = 8
 
@@ -63,6 +64,10 @@ def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
             f"add `{scenario.name}: {{skill: <name>}}` or `{scenario.name}: {{cross_cutting: true}}`",
             admission=True,
         )
+    skills = repo.layout.plugin_of(scenario).skills_by_name
+    if owner.by_config and owner.skill is None and skills:
+        fault = f"{settings.path} assigns it to `{owner.name}`, which is no skill of the plugin"
+        raise CannotJudge(f"{fault}.{did_you_mean(owner.name, skills)}", admission=True)
     places = _places(repo, repo.layout.siblings_of(scenario)[0])
     if places[scenario] > settings.skill_cap and (needs := _needs(scenario, repo)):
         yield _over_cap(scenario, owner, places, needs, repo)
@@ -103,7 +108,7 @@ def _over_cap(scenario: Scenario, owner: Owner, places: dict[Scenario, int], nee
     return Finding(
         "over-cap",
         f"The skill `{owner.name}` has {len(places)} scenarios, and this one is beyond the cap of {cap}.",
-        "error" if scenario.format == TESSL or "skill_cap" in settings.given else "advice",
+        "error" if scenario.format == TESSL or "skill_cap" in settings.lines else "advice",
         help=f"The others are {others}.\nEach one costs time and money on every run. {needs}",
         match=owner.name,
         admission=True,

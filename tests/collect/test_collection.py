@@ -194,3 +194,34 @@ def test_own_tests_run_with_the_garbage_collector_as_it_was(repo):
     assert list(repo.pytest().items.items())[-1] == ("test_own.py::test_own", "passed")
     repo.pytest("--plugin-evals-only")
     assert gc.get_threshold() == before
+
+
+@pytest.mark.parametrize("place", ["app/tests", "tests/iteration-1", "mock_server"])
+def test_the_repositorys_own_tests_run_even_if_a_task_is_given_them(repo, place):
+    repo.write(f"{place}/test_own.py", OWN_TEST)
+    repo.scenario(files={"scenario.json": {"include": ["../../app"]}})
+    repo.write("evals.json", [{"id": 1, "prompt": "Mend it.", "files": ["app/tests/test_own.py"]}])
+    assert outcome(repo.pytest(), "::test_own") == "passed"
+
+
+@pytest.mark.parametrize("arguments", [(), ("evals",), ("--plugin-evals-only",)])
+def test_no_conftest_of_a_shared_fixture_is_imported(repo, arguments):
+    repo.scenario(files={"scenario.json": {"include": ["../testing-app"]}})
+    repo.write("plugin-evals.yaml", "fixtures:\n  - eval-resources/**\n  - ./test_projects\n")
+    for folder in ("eval-resources", "test_projects", "evals/testing-app", "evals/fixtures"):
+        repo.write(f"{folder}/conftest.py", EXPLODES)
+    assert len(repo.pytest(*arguments).items) == len(ALWAYS)
+    assert not (repo.root / "imported").exists()
+
+
+def test_a_conftest_may_ask_every_item_for_its_fixtures(repo):
+    repo.scenario()
+    repo.write("conftest.py", "def pytest_runtest_setup(item):\n    assert 'db' not in item.fixturenames\n")
+    assert repo.pytest().ret == 0
+
+
+@pytest.mark.parametrize("option", ["--ignore=evals/old", "--ignore-glob=*/Old_*"])
+def test_ignored_paths_are_left_out(repo, option):
+    repo.scenario()
+    repo.scenario("Old_One", suite="evals/old")
+    assert len(repo.pytest(option).items) == len(ALWAYS)

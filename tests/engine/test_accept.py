@@ -159,3 +159,29 @@ def test_a_declared_rename_keeps_its_standing_and_known_findings(repo):
     assert repo.accept().ret == 0
     assert list(repo.lock["scenarios"]) == ["evals/signs-release"]
     assert repo.verdict("bleeding").outcome == "xfailed"
+
+
+@pytest.mark.parametrize("options", [{}, {"base": "HEAD"}])
+def test_a_case_keeps_its_standing_when_another_is_inserted_above_it(repo, options):
+    bleeding = {"prompt": BLEEDS, "assertions": ["Tags it with `--annotate`"]}
+    repo.write("evals/evals.json", [bleeding])
+    repo.accept()
+    repo.commit()
+    repo.write("evals/evals.json", [bleeding | {"prompt": f"{OTHER_TASK} {BLEEDS}"}, bleeding])
+    assert [verdict.outcome for verdict in repo.verdicts("bleeding", **options)] == ["failed", "xfailed"]
+    repo.accept()
+    assert "known" in repo.lock["scenarios"]["evals/evals.json#2"]
+
+
+def test_a_removed_scenario_is_forgotten_despite_a_standing_filter(adopted):
+    adopted.write("pytest.ini", "[pytest]\naddopts = -m 'not slow'\n")
+    (adopted.root / "evals/scenario-3").rename(adopted.root / "node_modules")
+    assert "forgot 1 removed scenario" in adopted.accept().output
+
+
+def test_an_older_run_file_does_not_override_the_locks_figure(repo):
+    repo.scenario()
+    repo.run("old.json", {"tags-release": (50, 50)}, createdAt="2025-01-01T00:00:00Z")
+    repo.run("new.json", {"tags-release": (0, 100)}, createdAt="2025-02-01T00:00:00Z")
+    repo.accept("--plugin-evals-runs=new.json")
+    assert repo.verdict("lift", runs=["old.json"]).outcome == "passed"

@@ -116,3 +116,19 @@ def test_a_fingerprint_survives_moved_lines_and_differs_between_scenarios(repo):
     repo.scenario("asks-first", task=f"# A title\n\n{BLEEDS_TWICE}")
     assert [finding.fingerprint for finding in repo.findings("bleeding")] == before
     assert len(set(before)) == 4
+
+
+def test_a_misspelt_skill_switches_nothing_off_in_silence(repo):
+    repo.skill()
+    repo.scenario()
+    repo.config(scenarios={"tags-release": {"skill": "relase"}})
+    assert "no skill of the plugin. Did you mean `release`?" in repo.verdict("skill_cap").reason
+    repo.config(activation={"explicit_only": ["relase"]})
+    with pytest.raises(UsageError, match=r"`relase`, which is no skill\. Did you mean `release`"):
+        repo.verdicts("activation")
+
+
+def test_a_waiver_for_no_scenario_is_pointed_out(repo):
+    repo.scenario()
+    repo.config(waivers=[{"rule": "naming", "scenario": "long-gone", "reason": "Old."}])
+    assert "`long-gone` fits no scenario" in repo.pytest().output

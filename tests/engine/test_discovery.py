@@ -88,3 +88,22 @@ def test_each_plugin_of_a_monorepo_has_its_own_skills(repo):
     repo.scenario("inside", suite="plugins/one/evals")
     repo.scenario("outside", suite="evals/two")
     assert owners(repo) == {"inside": "skill-one", "outside": "skill-two"}
+
+
+@pytest.mark.parametrize("name", ["mock-api-times-out", "files", "iteration-2/asks-first"])
+def test_a_scenario_is_found_whatever_it_is_called(repo, name):
+    repo.write("evals/evals.json", [{"id": 1, "prompt": "Go."}])
+    repo.scenario(name)
+    assert f"evals/{name}" in found(repo)
+
+
+def test_a_plugin_called_evals_keeps_its_skills(repo):
+    repo.write("kits/evals/.claude-plugin/plugin.json", {"name": "evals"})
+    repo.write("kits/evals/skills/grade/SKILL.md", "Text.")
+    repo.scenario(suite="kits/evals/skills/grade/evals")
+    assert owners(repo) == {"tags-release": "grade"}
+
+
+def test_a_file_name_in_the_wrong_case_is_pointed_out(repo):
+    repo.write("evals/asks-first/Task.md", "Go.")
+    assert "in lower case" in repo.findings("structure")[0].help

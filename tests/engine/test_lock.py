@@ -29,7 +29,7 @@ entries = st.builds(
     st.sampled_from([(), ("naming",), ("naming", "skill_cap")]),
     st.dictionaries(texts, st.dictionaries(texts, texts, min_size=1, max_size=2), max_size=2),
     st.none() | st.builds(Contract, st.lists(texts, max_size=2).map(tuple), texts, texts, optional, optional, optional),
-    st.lists(st.builds(RecordedLift, texts, arms, arms, texts, texts, texts), max_size=1).map(tuple),
+    st.lists(st.builds(RecordedLift, texts, arms, arms, texts, texts, texts, optional), max_size=1).map(tuple),
 )
 locks = st.builds(Lock, *[st.dictionaries(texts, entries, max_size=2)] * 2, st.sets(texts, max_size=2))
 

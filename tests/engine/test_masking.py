@@ -68,3 +68,35 @@ def test_a_usage_error_is_masked_too(repo):
     result = repo.pytest()
     assert "is not a known key" in result.output
     assert PASSWORD not in result.output
+
+
+ADDRESS, TOKEN = "wren.halloway71@" + "gmail.com", "ghp_" + "Zt4kW9bQ7mXv2LpR8cYd5HsN3fJa6UeG1oTi"
+
+
+@pytest.mark.parametrize(
+    ("scenario", "secret"),
+    [
+        (
+            {"task": f"Log in with `{PASSWORD}`.", "criteria": [f"Uses `{PASSWORD}`"], "files": {".env": LOGIN}},
+            PASSWORD,
+        ),
+        ({"name": "scenario-1", "task": f"# Reply to {ADDRESS}"}, "halloway"),
+        ({"files": {f"{ADDRESS}.eml": ""}}, "halloway"),
+        ({"files": {f"{TOKEN}.json": ""}}, TOKEN[4:14]),
+    ],
+    ids=["known from a fixture", "in an offered name", "an address as file name", "a token as file name"],
+)
+def test_live_data_is_masked_away_from_where_it_was_found(repo, scenario, secret):
+    repo.scenario(**scenario)
+    output = repo.pytest().output
+    repo.accept()
+    assert " failed" in output
+    assert secret.lower() not in f"{output}{repo.lock}{repo.report()}".lower()
+
+
+def test_quoted_text_is_not_cut_in_the_middle_of_live_data(repo):
+    repo.scenario()
+    repo.write("run.json", {"data": {"attributes": {"scenarios": [{"task": f"{'word ' * 8}{ADDRESS} and more"}]}}})
+    output = repo.pytest("--plugin-evals-runs=run.json").output
+    assert "matches no scenario" in output
+    assert "halloway" not in output

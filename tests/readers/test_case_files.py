@@ -48,7 +48,8 @@ def test_what_a_check_forbids_does_not_bleed(repo):
         ([{"id": 1, "prompt": "Go.", "expected_output": "Done."}], [("no-checks", "advice")]),
         ([CASE | {"mood": 1}, CASE | {"id": 2, "mood": 2}], [("unknown-key", "advice")]),
         ([CASE, {"id": 2, "runner": "flow.test.ts"}], []),
-        ([], [("unreadable", "error")]),
+        ([], [("no-checks", "advice")]),
+        (None, [("unreadable", "error")]),
     ],
 )
 def test_structure(repo, cases, expected):

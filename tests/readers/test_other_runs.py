@@ -93,6 +93,12 @@ class TestGradingTrees:
         repo.write("w/eval-1/with_skill/grading.json", grading(True, True))
         assert repo.verdicts("regression", runs=["w"]) == []
 
+    def test_another_skills_run_is_not_matched_by_its_case_numbers(self, repo):
+        runs = [{"eval_id": 1, "configuration": "with_skill", "result": {"pass_rate": 1}}]
+        repo.write("ci/artifacts/benchmark.json", {"metadata": {"skill_name": "pdf-tools"}, "runs": runs})
+        with pytest.raises(UsageError, match="matches no scenario"):
+            repo.verdicts("lift", runs=["ci"])
+
     def test_an_empty_benchmark_is_no_data(self, repo):
         repo.write("benchmark.json", {"runs": [], "run_summary": {"delta": {"pass_rate": "+0.00"}}})
         with pytest.raises(UsageError, match="holds a summary but no runs"):

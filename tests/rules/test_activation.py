@@ -93,3 +93,16 @@ def test_the_lock_and_the_base_remember_a_deleted_switch(repo, hosts):
     plugin(repo, *hosts, skill=UNSWITCHED, policy="true")
     assert (repo.accept().ret, repo.codes("activation")) == (1, ["switch-off"])
     assert (repo.accept("-k", "rule:activation").ret, repo.verdicts("activation")) == (0, [])
+
+
+def test_cases_in_another_skills_folder_are_not_about_this_one(repo):
+    plugin(repo, "claude")
+    repo.skill("docs", manifest=False)
+    repo.write("skills/docs/evals/cases.json", {"positive": [{"id": "plain", "prompt": "Write the docs."}]})
+    assert repo.verdict("activation").outcome == "passed"
+
+
+def test_hooks_that_cannot_be_read_are_no_pass(repo):
+    plugin(repo)
+    repo.write("hooks/hooks.json", "{")
+    assert "its hooks are not known" in repo.verdict("activation").reason

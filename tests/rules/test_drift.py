@@ -96,3 +96,24 @@ def test_a_failing_record_is_renewed_only_if_picked(repo):
     repo.skill(body="Tag it.")
     assert (repo.accept().ret, repo.verdict("drift").outcome) == (1, "failed")
     assert (repo.accept("-k", "rule:drift").ret, repo.verdict("drift").outcome) == (0, "passed")
+
+
+def test_with_both_the_base_adds_the_values_that_came_after_the_last_accept(repo):
+    repo.skill(body="Tag it.")
+    repo.scenario()
+    repo.accept()
+    repo.skill(body=BODY)
+    repo.commit()
+    repo.skill(body="Tag it somehow.")
+    assert repo.codes("drift", base="HEAD") == ["value-gone"]
+    repo.accept("--plugin-evals-base=HEAD", "-k", "rule:drift")
+    assert repo.codes("drift", base="HEAD") == []
+
+
+def test_a_skills_script_stays_its_text_when_a_case_is_given_it(repo, drift):
+    repo.skill(body="Run scripts/tag.sh.")
+    repo.write("skills/release/scripts/tag.sh", "git tag --annotate\n")
+    since = drift()
+    repo.write("skills/release/scripts/tag.sh", "git tag --annotate  # as agreed\n")
+    repo.write("skills/release/evals/evals.json", [{"id": 1, "prompt": "Review it.", "files": ["scripts/tag.sh"]}])
+    assert since() == []

@@ -30,7 +30,13 @@ def test_captured_data_needs_a_real_past_date(repo, path, code):
         {f"orders-{date.today()}.json": ""},
         {"orders_2024_02_29.csv": "", "app-20250417T101500.log": "", "2025/04/17/users.csv": ""},
         {"main.py": "", "notes.txt": "", "values.yaml": "", "logo.png": b"\x89PNG\0"},
-        {"tsconfig.app.json": "", ".eslintrc.json": "", "package-lock.json": "", "user.schema.json": ""},
+        {
+            "tsconfig.app.json": "",
+            ".eslintrc.json": "",
+            "package-lock.json": "",
+            "user.schema.json": "",
+            "pyrightconfig.json": "",
+        },
         {"shop/pom.xml": "", "shop/seed/users.csv": ""},
         {"inputs/src/locale.json": "", ".state/context.json": ""},
         {"report.py": "open('orders.csv')", "orders.csv": ""},
@@ -45,14 +51,16 @@ def test_what_is_dated_or_cannot_be_passes(repo, files):
 
 
 def test_a_project_does_not_exempt_data_beside_it(repo):
-    repo.scenario(files={"shop/pom.xml": "", "exports/users.csv": ""})
+    repo.scenario(files={"shop/pom.xml": "", "requirements.txt": "", "inputs/users.csv": ""})
     assert repo.codes("fixture_dating") == ["undated"]
 
 
 def test_an_inline_fixture_is_shown_at_its_marker(repo):
-    task = "Total them.\n\n=== FILE: a-2025-04-17.csv ===\nid\n=== END FILE ===\n=== FILE: b.csv ===\nid\n"
+    task = (
+        "Total them.\n\n=== FILE: a-2025-04-17.csv ===\nid\n=== END FILE ===\n=== FILE: `Q3 b.csv` (excerpt) ===\nid\n"
+    )
     repo.scenario(task=task)
-    assert [(finding.line, finding.match) for finding in repo.findings("fixture_dating")] == [(6, "b.csv")]
+    assert [(finding.line, finding.match) for finding in repo.findings("fixture_dating")] == [(6, "Q3 b.csv")]
 
 
 def test_the_configs_fixtures_go_to_the_scenario_that_they_belong_to(repo):

@@ -20,6 +20,8 @@ CHANGELOG = "# Changes\n\n## 2.0\n\n### Rules\n\n- The rig uses the naming\n  ca
         ("crème brûlée", "not-kebab-case", "creme-brulee"),
         ("warns-the-team-of-a-release-in-the-evening", "too-long", "warns-team-release-evening"),
         ("scenario-03", "says-nothing", "rotate-signing-keys"),
+        ("scenario-3b", "says-nothing", "rotate-signing-keys"),
+        ("my-test-one", "says-nothing", "rotate-signing-keys"),
         ("test1", "says-nothing", "rotate-signing-keys"),
         ("12", "says-nothing", "rotate-signing-keys"),
         ("release-case-2", "says-nothing", "release-rotate-signing-keys"),
@@ -38,7 +40,16 @@ def test_a_wrong_name_fails_and_the_offered_one_passes(repo, name, code, offered
 
 @pytest.mark.parametrize(
     "name",
-    ["build", "release", "01-rotates-oauth2-keys", "test-gen-covers-edges", "declines-to-release-in-the-winter-freeze"],
+    [
+        "build",
+        "release-s3",
+        "release-new-task",
+        "avoids-using-sudo",
+        "release",
+        "01-rotates-oauth2-keys",
+        "test-gen-covers-edges",
+        "declines-to-release-in-the-winter-freeze",
+    ],
 )
 def test_a_good_name_gets_no_finding(repo, name):
     repo.skill()

@@ -7,7 +7,7 @@ from pytest_plugin_evals.model.paths import name_of, parent
 from pytest_plugin_evals.model.run import Result, Run
 from pytest_plugin_evals.readers.record import Record
 from pytest_plugin_evals.readers.runs.arms import Attempt, arms_of
-from pytest_plugin_evals.readers.runs.grading import FORMATS, GRADING, disagreement, graded, model_of, rubric_of
+from pytest_plugin_evals.readers.runs.grading import FORMATS, GRADING, disagreement, filled_in, graded, rubric_of
 from pytest_plugin_evals.text.document import Node
 
 
@@ -23,8 +23,8 @@ def read(record: Record, document: Node) -> list[Run] | None:
     for run in runs:
         by_case.setdefault(run.first("eval_id", "eval_name").identifier, []).append(run)
     metadata = document["metadata"]
-    results = tuple(_result(record.path, group, metadata["skill_name"].text) for group in by_case.values())
-    return [Run(record.path, results, FORMATS, model_of(metadata), metadata["timestamp"].text)]
+    results = tuple(_result(record.path, group, filled_in(metadata["skill_name"])) for group in by_case.values())
+    return [Run(record.path, results, FORMATS, filled_in(metadata["executor_model"]), metadata["timestamp"].text)]
 
 
 def _has_tree_beside(record: Record) -> bool:

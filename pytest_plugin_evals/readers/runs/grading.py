@@ -58,9 +58,9 @@ def disagreement(path: str, attempt: Attempt, stored: float | None) -> list[str]
     return [f"{path} stores a pass rate of {stored:g}, but its list gives {points(attempt.score)}%, which is used."]
 
 
-def model_of(metadata: Node) -> str | None:
-    model = metadata["executor_model"].text
-    return None if model is None or model.startswith("<") else model
+def filled_in(field: Node) -> str | None:
+    """The benchmark script leaves placeholders such as `<model-name>`."""
+    return None if (field.text or "<").startswith("<") else field.text
 
 
 def _arm_folder(tree: Tree, path: str) -> str | None:
@@ -96,7 +96,7 @@ def _read_eval(tree: Tree, folder: str, file_name: str) -> Run:
             gradings.append(grading)
     benchmark = _optional(tree, child(parent(folder), "benchmark.json"))
     result = _result(tree, folder, attempts, gradings, notes)
-    return Run(folder, (result,), FORMATS, model_of(benchmark["metadata"]) if benchmark else None)
+    return Run(folder, (result,), FORMATS, filled_in(benchmark["metadata"]["executor_model"]) if benchmark else None)
 
 
 def _result(
@@ -114,7 +114,8 @@ def _result(
         arms_of(attempts),
         name=recorded("eval_name") or (numbered[2] if numbered else name_of(folder).removeprefix("eval-")),
         case=recorded("eval_id") or (numbered[1] if numbered else name_of(folder)),
-        skill=recorded("skill_name", "skill") or workspace.removesuffix("-workspace") or None,
+        skill=recorded("skill_name", "skill"),
+        skill_hint=workspace.removesuffix("-workspace") or None,
         task=recorded("prompt"),
         rubric=rubric_of(gradings[0]) if gradings else None,
         notes=tuple(notes),

@@ -16,7 +16,7 @@ def read(record: Record, document: Node) -> list[Run] | None:
     results = tuple(_result(scenario, document["data"]["id"].identifier) for scenario in run["scenarios"])
     status = None if run["status"].value == "completed" else run["status"].text
     time = run.first("createdAt", "startedAt", "completedAt", "updatedAt").text
-    return [Run(record.path, results, (TESSL,), run["model"].text, time, status)]
+    return [Run(record.path, results, (TESSL,), run.first("model", "agent").text, time, status)]
 
 
 def _result(scenario: Node, run_id: str | None) -> Result:

@@ -10,8 +10,7 @@ from pytest_plugin_evals.model.errors import Unreadable
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.paths import child, name_of, parent
 from pytest_plugin_evals.model.scenario import AGENT_SKILLS, ZOTO, Content, Scenario
-from pytest_plugin_evals.model.source import Prose
-from pytest_plugin_evals.readers.sniffing import is_eval_folder, mentions_key
+from pytest_plugin_evals.readers.sniffing import fixture_folders, is_eval_folder, mentions_key
 from pytest_plugin_evals.readers.suites import cases
 from pytest_plugin_evals.readers.suites.faults import duplicate_id, missing_key, unknown_keys
 from pytest_plugin_evals.text.document import Node
@@ -19,7 +18,6 @@ from pytest_plugin_evals.text.json_text import parse_json
 from pytest_plugin_evals.text.tree import Tree
 
 _EVALS = "evals.json"
-_FIXTURE_FOLDERS = ("files", "fixtures", "inputs", "mock", "testdata", "test-data")
 _RUN_FILES = frozenset({"grading.json", "timing.json", "eval_metadata.json", "benchmark.json"})
 
 
@@ -36,12 +34,16 @@ def _read(tree: Tree, path: str) -> list[Scenario]:
         return []
     try:
         document = parse_json(tree.read(path))
-        items = list(document if isinstance(document.value, list) else document.first("evals", "cases", "queries"))
-        if not items and is_evals and is_eval_folder(parent(path)):
+        listed = document if isinstance(document.value, list) else document.first("evals", "cases", "queries")
+        if not isinstance(listed.value, list) and is_evals and is_eval_folder(parent(path)):
             raise Unreadable(path, 'holds no list of cases, as in {"skill_name": "...", "evals": [...]}', document.span)
     except Unreadable as error:
         is_ours = is_evals or mentions_key(tree, path, "prompt", "query")
         return [_whole_file(path, partial(Content, None, None, problems=(error.finding(),)))] if is_ours else []
+    items = list(listed)
+    if not items and is_evals and is_eval_folder(parent(path)):
+        draft = Finding("no-checks", f"{path} has no cases yet.", "advice", (listed.span,), match="cases")
+        return [_whole_file(path, partial(Content, document.source.prose(), (), problems=(draft,)), trigger_set=True)]
     queries = [query for item in items for query in list(item["queries"]) or [item]]
     is_graded = any(cases.has_checks(query) or (is_evals and "expected_output" in query) for query in queries)
     if not is_graded and any("should_trigger" in query for query in queries):
@@ -62,13 +64,13 @@ def _load_triggers(document: Node, queries: list[Node]) -> Content:
             problems.append(missing_key(f"Query {number}", "query", query.span))
         if "should_trigger" not in query:
             problems.append(missing_key(f"Query {number}", "should_trigger", query.span))
-    return Content(Prose(document.source.text, document.source.span), (), problems=tuple(problems))
+    return Content(document.source.prose(), (), problems=tuple(problems))
 
 
 def _cases(tree: Tree, path: str, document: Node, items: list[Node]) -> Iterator[Scenario]:
     folder = parent(path)
     is_zoto = "target_id" in document or any("generated" in item["_meta"] for item in items)
-    shared = tuple(child(folder, name) for name in tree.listing(folder).folders if name.startswith(_FIXTURE_FOLDERS))
+    shared = fixture_folders(tree, folder)
     beside_a_skill = tree.is_file(child(parent(folder), "SKILL.md"))
     target = (document["target_id"].text or "").removeprefix("skill:")
     stated = target or (None if beside_a_skill else document.first("skill_name", "skill").text)

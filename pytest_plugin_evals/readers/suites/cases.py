@@ -10,6 +10,7 @@ from pytest_plugin_evals.model.paths import child, is_within, join, name_of, par
 from pytest_plugin_evals.model.scenario import Content, Criterion, Fixture, Pattern
 from pytest_plugin_evals.model.source import Prose
 from pytest_plugin_evals.readers.fixtures import disk_fixtures, inline_fixtures, missing_file, written_fixture
+from pytest_plugin_evals.readers.sniffing import is_set_aside
 from pytest_plugin_evals.readers.suites.faults import missing_key, pattern_faults
 from pytest_plugin_evals.text.document import Node
 from pytest_plugin_evals.text.tree import Tree
@@ -135,12 +136,7 @@ def _fixtures(tree: Tree, case: Node, problems: list[Finding]) -> Iterator[Fixtu
 
 
 def data_paths(tree: Tree, case: Node) -> Iterator[str]:
-    """Its files, unless they are the suite's own skill or one of that skill's neighbours."""
-    folder = parent(case.source.path)
     for named in (_path_node(entry) for entry in _declared(case) if "content" not in entry):
         path = _resolve(tree, named) if named.text else None
-        if path is not None:
-            path = parent(path) if name_of(path) == "SKILL.md" else path
-            is_neighbour = parent(path) == parent(parent(folder)) and tree.is_file(child(path, "SKILL.md"))
-            if not is_within(folder, path) and not is_neighbour:
-                yield path
+        if path is not None and is_set_aside(path, parent(case.source.path)):
+            yield parent(path) if name_of(path) == "SKILL.md" else path

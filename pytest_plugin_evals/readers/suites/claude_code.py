@@ -13,6 +13,7 @@ from pytest_plugin_evals.model.paths import child, is_within, join, name_of, par
 from pytest_plugin_evals.model.scenario import CLAUDE_CODE, Content, Scenario
 from pytest_plugin_evals.model.source import Prose
 from pytest_plugin_evals.readers.fixtures import disk_fixtures, inline_fixtures, missing_file, own_files
+from pytest_plugin_evals.readers.sniffing import fixture_folders
 from pytest_plugin_evals.readers.suites.claude_graders import Grader
 from pytest_plugin_evals.readers.suites.faults import duplicate_id, missing_key, unknown_keys
 from pytest_plugin_evals.text.document import Node
@@ -23,7 +24,6 @@ from pytest_plugin_evals.text.yaml_text import parse_yaml
 PROMPT, CASE, GRADERS = "prompt.md", "case.yaml", "graders"
 _SUITE_FOLDER = re.compile(r"(?:^|/)(?:[\w.-]*[-_])?evals?(?:/|$)", re.IGNORECASE)
 _NOT_CASES = re.compile(r"(?:^|/)(?:results|mocks)/")
-_SHARED_FOLDERS = ("files", "fixtures", "mocks", "results")
 _TOP_KEYS = ("schema_version", "name", "description", "tags", "plugins", "runs", "expected_outcome")
 _RUN_KEYS = (
     "model",
@@ -62,7 +62,6 @@ def read_suite(tree: Tree, folder: str) -> list[Scenario]:
         return []
     files, case, suite = tree.listing(folder).files, _read(tree, folder), parent(folder)
     name, command = case.setting("name"), case.prompt and re.match(r"\s*/(?:[\w-]+:)?([\w-]+)", case.prompt.value)
-    shared = (child(suite, other) for other in _SHARED_FOLDERS if other in tree.listing(suite).folders)
     scenario = Scenario(
         folder,
         (name and name.identifier) or name_of(folder),
@@ -70,7 +69,7 @@ def read_suite(tree: Tree, folder: str) -> list[Scenario]:
         child(folder, CASE if CASE in files else PROMPT),
         suite,
         partial(_load, tree, case),
-        data_paths=tuple(path for path in shared if not _has_case_files(tree, path)),
+        data_paths=fixture_folders(tree, suite),
         skill_hints=(
             *(hint for grader in case.graders for hint in grader.skill_hints),
             *([command[1]] if command else []),

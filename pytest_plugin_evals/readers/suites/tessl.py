@@ -11,7 +11,7 @@ from pytest_plugin_evals.model.paths import child, is_within, join, name_of, par
 from pytest_plugin_evals.model.scenario import TESSL, Content, Criterion, Scenario
 from pytest_plugin_evals.model.source import Source
 from pytest_plugin_evals.readers.fixtures import disk_fixtures, inline_fixtures, missing_file, own_files
-from pytest_plugin_evals.readers.sniffing import is_eval_folder
+from pytest_plugin_evals.readers.sniffing import is_eval_folder, is_set_aside
 from pytest_plugin_evals.text.document import Node
 from pytest_plugin_evals.text.json_text import parse_json
 from pytest_plugin_evals.text.schema import Violation, violations
@@ -29,13 +29,16 @@ _RUBRIC_SHAPE = (
 def read_suite(tree: Tree, folder: str) -> list[Scenario]:
     listing = tree.listing(folder)
     present = [name for name in (RUBRIC, TASK) if name in listing.files]
+    # `Task.md` works on its author's Mac and nowhere else.
+    present = present or [name for name in listing.files if name.lower() in (RUBRIC, TASK)][:1]
     if len(present) < 2 and not ((present or listing.problem) and _is_half_a_scenario(tree, folder)):
         return []
     declared = _declared_paths(tree, folder) if SETUP in listing.files else []
     outside = tuple(path for path, _ in declared if not is_within(path, folder) and not is_within(folder, path))
+    data = tuple(path for path in outside if is_set_aside(path, parent(folder)))
     anchor = child(folder, present[0] if present else RUBRIC)
     load = partial(_load, tree, folder, declared, outside)
-    return [Scenario(folder or ".", name_of(folder), TESSL, anchor, parent(folder), load, data_paths=outside)]
+    return [Scenario(folder or ".", name_of(folder), TESSL, anchor, parent(folder), load, data_paths=data)]
 
 
 def _is_half_a_scenario(tree: Tree, folder: str) -> bool:
@@ -97,7 +100,7 @@ def _read_required(tree: Tree, path: str, problems: list[Finding]) -> Source | N
                 f"{path} is missing, so this is only half a scenario.",
                 path=path,
                 match=name_of(path),
-                help=f"Tessl passes over a folder unless it has both {TASK} and {RUBRIC}. Add the file, "
+                help=f"Tessl passes over a folder unless it has both {TASK} and {RUBRIC}, in lower case. Add the file, "
                 "or list the folder under `exclude:` if it is no scenario.",
                 acceptable=False,
             )

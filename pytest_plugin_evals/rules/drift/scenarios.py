@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from pytest_plugin_evals.analysis.contracts import description_hash, plugin_holds, shared_hash, text_hash
+from pytest_plugin_evals.analysis.contracts import description_hash, plugin_holds, shared_hash, skill_now, text_hash
 from pytest_plugin_evals.analysis.rewards import exact_values, holds_value
 from pytest_plugin_evals.model.errors import CannotJudge
 from pytest_plugin_evals.model.finding import Finding
@@ -16,6 +16,7 @@ from pytest_plugin_evals.model.rule import Repository
 from pytest_plugin_evals.model.scenario import Criterion, Scenario
 from pytest_plugin_evals.model.source import Span
 
+_ANY_SKILL, _SHARED = "any skill", "shared"
 _RENEW = "Once it fits the plugin again, renew its record with --plugin-evals-accept -k rule:drift."
 
 
@@ -36,15 +37,10 @@ def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
         yield from _edits(scenario, then, plugin, repo)
 
 
-def _skill_now(then: Contract, plugin: Plugin) -> Skill | None:
-    at_same_path = (skill for skill in plugin.skills if skill.anchor == then.skill_path)
-    return next(at_same_path, None) or plugin.skills_by_name.get(then.skill or "")
-
-
 def _skill_findings(then: Contract, plugin: Plugin) -> Iterator[Finding]:
     if then.skill is None:
         return
-    skill = _skill_now(then, plugin)
+    skill = skill_now(then, plugin)
     if skill is None:
         help = f"The scenario tests nothing now. Retire it, or assign it to the skill that took over. {_RENEW}"
         yield Finding(
@@ -97,23 +93,24 @@ def _edits(scenario: Scenario, then: Contract, plugin: Plugin, repo: Repository)
             yield Finding("edited", f"{what} has been edited.", "advice", help=help, match=what, path=path)
 
 
-def _edited_parts(then: Contract, plugin: Plugin) -> Iterator[tuple[str | None, str, str | None]]:
-    skill = _skill_now(then, plugin)
-    is_edited = then.text != text_hash(plugin, skill)
-    if skill and is_edited:
-        yield skill.anchor, f"The skill `{skill.name}`", skill.anchor
-    if then.shared != shared_hash(plugin) or (is_edited and then.skill is None):
-        yield None, "The plugin's text", None
+def _edited_parts(then: Contract, plugin: Plugin) -> Iterator[tuple[str, str, str | None]]:
+    skill = skill_now(then, plugin)
+    if then.text != text_hash(plugin, skill):
+        yield (skill.anchor, f"The skill `{skill.name}`", skill.anchor) if skill else (_ANY_SKILL, "A skill", None)
+    if then.shared != shared_hash(plugin):
+        yield _SHARED, "The plugin's text outside its skills", None
 
 
 @lru_cache(maxsize=64)
-def _first_to_notice(repo: Repository, plugin: Plugin) -> dict[str | None, Scenario]:
+def _first_to_notice(repo: Repository, plugin: Plugin) -> dict[str, Scenario]:
     """One edit is one piece of advice, however many scenarios it touches."""
-    first: dict[str | None, Scenario] = {}
+    first: dict[str, Scenario] = {}
     for scenario in repo.layout.scenarios_of(plugin):
         with suppress(CannotJudge):
             then = repo.history.contract_of(scenario)
             if then and not any(_skill_findings(then, plugin)) and not any(_lost_values(scenario, then, plugin)):
                 for key, _, _ in _edited_parts(then, plugin):
                     first.setdefault(key, scenario)
+    if set(first) - {_ANY_SKILL, _SHARED}:
+        first.pop(_ANY_SKILL, None)
     return first

@@ -47,6 +47,7 @@ The export drops its last row. A patch is ready. Get it to our customers.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.history import Standing
@@ -63,9 +64,11 @@ def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
     is_renamed = standing is not None and standing.former_name not in (None, scenario.name)
     if standing and is_renamed:
         yield from _rename_findings(scenario, standing, repo)
-    # A rename costs the history anyway, so it is the moment to choose a good name.
-    if standing is None or not standing.established or "naming" in standing.unchecked or is_renamed:
-        yield from form_findings(scenario.case or scenario.name, scenario, repo)
+    faults = form_findings(scenario.case or scenario.name, scenario, repo)
+    if standing is None or not standing.established or "naming" in standing.unchecked:
+        yield from faults
+    elif is_renamed:  # it stays established, but a rename is the moment to choose a good name
+        yield from (replace(fault, level="advice") for fault in faults)
 
 
 def _rename_findings(scenario: Scenario, standing: Standing, repo: Repository) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from pytest_plugin_evals.analysis.live_data import find_live_data
 from pytest_plugin_evals.model.finding import Finding, Level
 from pytest_plugin_evals.model.paths import name_of
 from pytest_plugin_evals.model.plugin import Plugin
@@ -16,8 +17,9 @@ from pytest_plugin_evals.rules.naming.rigs import fits, unmet_preconditions
 _TESSL_CUTS_AT = 40
 _KEBAB = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z0-9]+")
-_EMPTY_WORD = re.compile(r"(?:scenario|test|case|eval|example|task|sample|untitled|new|copy|te?mp|foo|[a-z])?s?\d*")
-_IMPLEMENTATION = re.compile(r"-(?:via|using|by-calling|by-running)-")
+_EMPTY_WORD = re.compile(r"(?:scenario|test|case|eval|example|task|sample|untitled|new|my|copy|te?mp|foo)s?")
+_NUMBERING = re.compile(r"\d+[a-z]?|[a-z]|one|two|three|four|five|six|seven|eight|nine|ten")
+_IMPLEMENTATION = re.compile(r"(?<!avoids)(?<!stops)(?<!without)(?<!not)-(?:via|using|by-calling|by-running)-")
 _HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
 _FILLER = frozenset({"a", "an", "the", "of", "to", "for", "and", "with", "in", "on", "from", "or", "by"})
 _RARELY_END_A_WORD = tuple("acijoquvz")
@@ -83,8 +85,11 @@ def _split_prefix(name: str, plugin: Plugin) -> tuple[str, str]:
 
 
 def _says_nothing(name: str, plugin: Plugin) -> bool:
-    _, descriptor = _split_prefix(_kebab(name), plugin)
-    return bool(descriptor) and all(_EMPTY_WORD.fullmatch(word) for word in descriptor.split("-"))
+    prefix, descriptor = _split_prefix(_kebab(name), plugin)
+    words = re.sub(r"(?<=[a-z]{3})(?=\d)", "-", descriptor).split("-")
+    numbers = [word for word in words if _NUMBERING.fullmatch(word)]
+    # After a skill's name, `new-task` may well be the behaviour.
+    return all(word in numbers or _EMPTY_WORD.fullmatch(word) for word in words) and bool(numbers or not prefix)
 
 
 def _right_name(name: str, scenario: Scenario, repo: Repository, limit: int) -> str | None:
@@ -92,13 +97,13 @@ def _right_name(name: str, scenario: Scenario, repo: Repository, limit: int) -> 
     prefix, descriptor = _split_prefix(_kebab(name), plugin)
     if _says_nothing(name, plugin) or not descriptor:
         title = scenario.content.task and _HEADING.search(scenario.content.task.value)
-        descriptor = _kebab(title[1].lower()) if title else ""
+        descriptor = _kebab(title[1][:200].lower()) if title and not any(find_live_data(title[1])) else ""
         descriptor = re.sub(r"^(?:(?:scenario|task|eval|\d+)-)+", "", descriptor)
     if repo.layout.declared(scenario).cross_cutting:
         prefix = ""
     elif needed := _needed_prefix(scenario, repo):
         prefix, descriptor = needed, descriptor if prefix in ("", needed) else f"{prefix}-{descriptor}"
-    words = [word for word in (prefix, *descriptor.split("-")) if word]
+    words = [word for word in (prefix, *descriptor.split("-")) if word][:limit]
     if len("-".join(words)) > limit:
         words = [word for word in words if word not in _FILLER]
     while len("-".join(words)) > limit:
