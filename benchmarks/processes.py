@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 
@@ -21,10 +22,10 @@ class Cost(NamedTuple):
 
 
 def side_by_side(*commands: Command, rounds: int) -> list[Cost]:
-    """The best of several rounds, since noise only ever adds."""
+    """The median of several rounds."""
     table = [[_run(command) for command in commands] for _ in range(rounds)]
     columns = zip(*table, strict=True)
-    return [Cost(min(cost.seconds for cost in costs), min(cost.megabytes for cost in costs)) for costs in columns]
+    return [Cost(median(cost.seconds for cost in costs), median(cost.megabytes for cost in costs)) for costs in columns]
 
 
 def environment() -> dict[str, str]:

@@ -2,8 +2,8 @@
 
     python benchmarks/run.py [--corpus FOLDER] [--skillsaw PROGRAM] [MEASURE ...]
 
-The corpus is any folder of repositories with Tessl suites. Run it in an environment that holds only pytest,
-pytest-xdist and this plugin, since every other pytest plugin adds to both sides and flatters the ratios.
+The corpus is any folder of repositories with Tessl suites. Run it in a fresh environment made with
+`pip install '.[xdist]'`, since every other pytest plugin adds to both sides and flatters the ratios.
 """
 
 import argparse
@@ -52,16 +52,20 @@ class Bench:
 
     def small(self) -> Iterator[Row]:
         folder = self._sampled(10)
-        ours, floor = side_by_side(self._ours(folder), self._floor(folder), rounds=9)
+        ours, floor = side_by_side(self._ours(folder), self._floor(folder), rounds=21)
         yield _time("10 scenarios, against as many empty items", ours, floor)
         if self._skillsaw:
-            ours, peer = side_by_side(self._ours(folder), Command(folder, [self._skillsaw, "lint"], None), rounds=9)
+            ours, peer = side_by_side(self._ours(folder), Command(folder, [self._skillsaw, "lint"], None), rounds=21)
             yield _time("10 scenarios, against `skillsaw lint`", ours, peer)
 
     def unflagged(self) -> Iterator[Row]:
         folder = suites.own_tests(self._scratch / "own")
-        on, off = side_by_side(Command(folder, PYTEST), Command(folder, [*PYTEST, *WITHOUT_US]), rounds=40)
-        yield _time("pytest without the flag, plugin loaded against not", on, off)
+        pythons = (
+            suites.python_like_ours(self._scratch / name, without)
+            for name, without in (("on", None), ("off", "plugin_evals"))
+        )
+        on, off = side_by_side(*(Command(folder, PYTEST, python) for python in pythons), rounds=151)
+        yield _time("pytest without the flag, installed against not", on, off)
 
     def large(self) -> Iterator[Row]:
         folder = self._sampled(10_000)
@@ -92,7 +96,7 @@ class Bench:
 
 
 def _time(label: str, ours: Cost, other: Cost) -> Row:
-    return label, f"{ours.seconds / other.seconds:.2f}×", f"{ours.seconds:.2f} s against {other.seconds:.2f} s"
+    return label, f"{ours.seconds / other.seconds:.2f}×", f"{ours.seconds:.3g} s against {other.seconds:.3g} s"
 
 
 def _megabytes(ours: Cost, other: Cost) -> str:

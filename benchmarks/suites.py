@@ -1,8 +1,10 @@
-"""The repositories that the benchmark runs on."""
+"""The repositories and environments that the benchmark runs on."""
 
 import json
 import random
 import shutil
+import sysconfig
+import venv
 from pathlib import Path
 
 ITEMS_PER_SCENARIO = 7
@@ -65,3 +67,13 @@ def with_fixture(source: Path, folder: Path, megabytes: int) -> Path:
 def own_tests(folder: Path) -> Path:
     (repository(folder) / "test_own.py").write_text("def test_own():\n    assert True\n")
     return folder
+
+
+def python_like_ours(folder: Path, without: str | None) -> str:
+    """A new environment with links to our packages, except those whose name holds `without`."""
+    venv.create(folder, symlinks=True)
+    packages = next(folder.glob("lib/python*/site-packages"))
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if without is None or without not in entry.name:
+            (packages / entry.name).symlink_to(entry)
+    return str(folder / "bin/python")
