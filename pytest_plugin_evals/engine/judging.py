@@ -50,7 +50,7 @@ def judge(job: Job) -> Verdict:
 def _apply(rule: Rule, subject: Subject, checkout: Checkout) -> tuple[list[Finding], CannotJudge | None]:
     findings: list[Finding] = []
     try:
-        if rule.applies:
+        if rule.applies:  # if it raised when the item was planned, this is where that gets reported
             rule.applies(subject, checkout.repository)
         for finding in rule.check(subject, checkout.repository) or ():
             if not isinstance(finding, Finding) or finding.level not in ("error", "advice"):
@@ -82,23 +82,23 @@ def _report(
         excerpts = tuple(map(redactor.excerpt, finding.spans))
         can_be_waived = not is_housekeeping and (finding.acceptable or finding.secret)
         yield ReportedFinding(
-            job.rule.name,
-            safe_text(finding.code),
-            finding.level,
-            status,
-            fingerprint,
-            safe_name(job.subject.id),
-            finding.criterion,
-            safe_name(path_of(finding, job.subject)),
-            excerpts[0].line if excerpts else None,
-            f"{excerpts[0].path}:{excerpts[0].line}" if excerpts else safe_name(finding.path or job.subject.id),
-            redactor.text(finding.message),
-            match,
-            redactor.text(finding.help),
-            excerpts,
-            safe_text(entry_that_waives(job, finding, match, fingerprint)) if can_be_waived else None,
-            acceptable,
-            finding.admission,
+            rule=job.rule.name,
+            code=safe_text(finding.code),
+            level=finding.level,
+            status=status,
+            fingerprint=fingerprint,
+            scenario=safe_name(job.subject.id),
+            criterion=finding.criterion,
+            path=safe_name(path_of(finding, job.subject)),
+            line=excerpts[0].line if excerpts else None,
+            place=f"{excerpts[0].path}:{excerpts[0].line}" if excerpts else safe_name(finding.path or job.subject.id),
+            message=redactor.text(finding.message),
+            match=match,
+            help=redactor.text(finding.help),
+            excerpts=excerpts,
+            waiver=safe_text(entry_that_waives(job, finding, match, fingerprint)) if can_be_waived else None,
+            acceptable=acceptable,
+            admission=finding.admission,
         )
 
 

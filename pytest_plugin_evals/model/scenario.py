@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from typing import NamedTuple
 
 from pytest_plugin_evals.model.errors import CannotJudge
@@ -94,9 +94,9 @@ class Scenario:
     trigger_set: bool = False
     """It grades no output: it only lists prompts that should or should not load a skill, or nothing yet."""
 
-    @cached_property
+    @property
     def content(self) -> Content:
-        return self.load()
+        return _loaded(self)
 
     @property
     def folder(self) -> str | None:
@@ -115,3 +115,9 @@ class Scenario:
         if self.content.criteria is None:
             raise CannotJudge("the criteria cannot be read; the structure item says why")
         return self.content.criteria
+
+
+# A scenario's items run one after another, so a suite of thousands need not stay in memory.
+@lru_cache(maxsize=512)
+def _loaded(scenario: Scenario) -> Content:
+    return scenario.load()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 from pytest_plugin_evals.model.errors import Unreadable
@@ -94,6 +93,5 @@ class _Places:
         self._places[keys] = Place(name.span() if name else None, (token.start(), last.end()))
 
 
-@cache
 def _key(token: str) -> Key:
-    return str(json.loads(token))
+    return str(json.loads(token)) if "\\" in token else token[1:-1]

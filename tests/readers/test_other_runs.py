@@ -88,8 +88,9 @@ class TestGradingTrees:
             },
             {"eval_id": 1, "configuration": "without_skill", "result": {"pass_rate": 0.25}},
         ]
-        repo.write("w/benchmark.json", {"runs": runs, "run_summary": {"delta": {"pass_rate": "-1.00"}}})
+        repo.write("w/benchmark.json", {"runs": runs, "run_summary": {"with_skill": {"pass_rate": {"mean": 0}}}})
         assert lifts(repo) == [("evals.json#1", 75)]
+        assert any("for all of `with_skill`" in finding.message for finding in repo.findings("lift", runs=["w"]))
         repo.write("w/eval-1/with_skill/grading.json", grading(True, True))
         assert repo.verdicts("regression", runs=["w"]) == []
 

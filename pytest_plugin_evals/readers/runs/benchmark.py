@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
 from pytest_plugin_evals.model.errors import Unreadable
 from pytest_plugin_evals.model.paths import name_of, parent
 from pytest_plugin_evals.model.run import Result, Run
@@ -24,7 +26,17 @@ def read(record: Record, document: Node) -> list[Run] | None:
         by_case.setdefault(run.first("eval_id", "eval_name").identifier, []).append(run)
     metadata = document["metadata"]
     results = tuple(_result(record.path, group, filled_in(metadata["skill_name"])) for group in by_case.values())
+    notes = (*results[0].notes, *_summary_notes(record.path, document["run_summary"], results))
+    results = (results[0]._replace(notes=notes), *results[1:])
     return [Run(record.path, results, FORMATS, filled_in(metadata["executor_model"]), metadata["timestamp"].text)]
+
+
+def _summary_notes(path: str, summary: Node, results: Sequence[Result]) -> Iterator[str]:
+    for arm, stored in summary.items():
+        scores = [score for result in results if arm in result.arms for score in result.arms[arm].scores]
+        if scores:
+            mean = Attempt(sum(scores) / len(scores))
+            yield from disagreement(f"{path}, for all of `{arm}`,", mean, stored["pass_rate"]["mean"].number)
 
 
 def _has_tree_beside(record: Record) -> bool:

@@ -39,13 +39,13 @@ def read(record: Record, root: Fields) -> Trace:
     parts, lost = _with_continuations(record, root)
     agent = string(mapping(root.get("agent")).get("name")).lower().replace("_", "-").replace(" ", "-")
     steps = [step for part in parts for step in _own_steps(part)]
-    helpers = [helper for part in parts for helper in mappings(part.get("subagent_trajectories"))]
+    subagents = [subagent for part in parts for subagent in mappings(part.get("subagent_trajectories"))]
     calls = list(_calls(steps, agent))
-    for number, helper in enumerate(helpers, 1):
-        calls += _calls(_own_steps(helper), agent, thread=f"sub-agent {number}")
+    for number, subagent in enumerate(subagents, 1):
+        calls += _calls(_own_steps(subagent), agent, thread=f"sub-agent {number}")
     main = [step for step in steps if not _thread(step)]
     said = [text_of(step.get("message")) for step in main if step.get("source") == "user"]
-    gap = f"it continues in `{lost}`, which cannot be read" if lost and calls else _gap(steps, calls, helpers)
+    gap = f"it continues in `{lost}`, which cannot be read" if lost and calls else _gap(steps, calls, subagents)
     return Trace(
         record.path,
         tuple(calls),
@@ -123,7 +123,7 @@ def _status(result: Fields, step: Fields, agent: str) -> Status:
     return "succeeded" if agent in (CLAUDE_CODE, OPENCODE) else "unknown"
 
 
-def _gap(steps: list[Fields], calls: list[Call], helpers: list[Fields]) -> str | None:
+def _gap(steps: list[Fields], calls: list[Call], subagents: list[Fields]) -> str | None:
     if not calls:
         return "the trajectory has no `tool_calls` at all, so they may not have been recorded"
     delegated = [
@@ -133,7 +133,7 @@ def _gap(steps: list[Fields], calls: list[Call], helpers: list[Fields]) -> str |
         for result in _results(step)
         for reference in mappings(result.get("subagent_trajectory_ref"))
     ]
-    return "the calls of its sub-agents are not in this trajectory" if len(delegated) > len(helpers) else None
+    return "the calls of its sub-agents are not in this trajectory" if len(delegated) > len(subagents) else None
 
 
 def _answer(steps: list[Fields]) -> str | None:
