@@ -73,6 +73,11 @@ def test_a_literal_credential_fails_unprinted_and_a_reference_passes(repo, key, 
     assert repo.codes("package") == []
 
 
+def test_the_name_of_a_key_file_is_no_credential(repo):
+    repo.write(".claude-plugin/plugin.json", {"name": "kit", "mcpServers": {"t": {"env": {"SSH_KEY": "id_ed25519"}}}})
+    assert repo.codes("package") == []
+
+
 def test_the_inventory_is_in_the_report(repo):
     repo.skill()
     repo.write(".mcp.json", {"mcpServers": {"tracker": {"command": "tracker"}}})

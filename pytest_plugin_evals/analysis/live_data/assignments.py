@@ -26,7 +26,7 @@ _LAST_WORDS = ("key", "token", "secret", "password", "passwd", "passphrase", "pa
 _HARMLESS = (
     r"\b(?:id|ids|name|url|uri|path|file|dir|arn|ref|hash|digest|sha|type|endpoint|header|env|var|prefix|version|"
     r"public|publishable|pub|site|page|next|sync|continuation|cursor|csrf|xsrf|idempotency|cache|partition|sort|"
-    r"primary|foreign|object|routing|project|issue|gpg|fingerprint|address|contract|encrypted|hashed|expires)\b"
+    r"primary|foreign|object|routing|project|issue|gpg|ssh(?= key)|fingerprint|address|contract|encrypted|hashed|expires)\b"
 )
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _QUOTE = r"""(?:\\?["'`])"""
