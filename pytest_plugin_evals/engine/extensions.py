@@ -74,7 +74,7 @@ class _NamedHooks(pluggy.PluginManager):
         return super().parse_hookimpl_opts(plugin, name) or {}
 
 
-def describe(error: Exception) -> str:
+def describe(error: BaseException) -> str:
     """An exception and where it was raised, on one line."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
     file = frame.filename.replace("\\", "/").rpartition("/")[2]

@@ -58,7 +58,11 @@ def _apply(rule: Rule, subject: Subject, checkout: Checkout) -> tuple[list[Findi
             findings.append(finding)
     except CannotJudge as missing:
         return findings, missing.with_traceback(None)
-    except Exception as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # what `pytest.fail` and `sys.exit` raise is no Exception
+        if type(error).__name__ == "Skipped":
+            return findings, CannotJudge(str(error))
         message = f"The rule `{rule.name}` raised {describe(error)}."
         help = "This is a fault in the rule, not in the suite. Other items are not affected."
         findings.append(Finding("rule-crashed", message, help=help, acceptable=False))

@@ -15,7 +15,7 @@ from pytest_plugin_evals.engine.shared_fixtures import Share, share_out
 from pytest_plugin_evals.engine.survey import survey
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.history import Rig
-from pytest_plugin_evals.model.paths import child, join, parent, upwards
+from pytest_plugin_evals.model.paths import child, join, name_of, parent, upwards
 from pytest_plugin_evals.model.plugin import ActivationCase, Owner, Plugin, Skill
 from pytest_plugin_evals.model.rule import Subject
 from pytest_plugin_evals.model.scenario import Fixture, Scenario
@@ -167,8 +167,11 @@ class Layout:
         return self._rig_at(scenario.suite)
 
     def activation_cases_of(self, plugin: Plugin) -> Sequence[ActivationCase]:
+        def skill_of(path: str) -> Skill | None:
+            return plugin.skills_by_name.get(name_of(parent(path))) or self._skill_above(path)
+
         paths = [path for path in self.survey.activation_files if self._plugin_at(parent(path)) is plugin]
-        return [case for path in paths for case in read_activation_cases(self.tree, path, self._skill_above(path))]
+        return [case for path in paths for case in read_activation_cases(self.tree, path, skill_of(path))]
 
 
 def _home(subject: Subject) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from pytest_plugin_evals.analysis.live_data import LONGEST_REMEMBERED, find_live_data
@@ -14,7 +14,8 @@ _MASK = "*"
 _SHOWN_WIDTH = 150
 _SEARCHED_AROUND = 4096
 _SHORTEST_SECRET = 6
-_FRAGMENT = 12
+_FRAGMENT, _ANCHOR = 12, 6
+_MOST_LEARNT = 50
 # Controls, lone surrogates, and the marks that reorder or hide text.
 _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -75,7 +76,8 @@ class Redactor:
 
     def _masked(self, text: str) -> str:
         stretches = [(item.start, item.end) for item in find_live_data(text)]
-        for secret in self._known:
+        learnt = {text[start:end] for start, end in stretches[:_MOST_LEARNT] if end - start >= _SHORTEST_SECRET}
+        for secret in self._known | learnt:
             stretches += _occurrences(secret, text)
         if not stretches:
             return text
@@ -94,11 +96,21 @@ def surroundings_of(span: Span) -> tuple[int, str]:
     return start, text[start : span.start + _SEARCHED_AROUND]
 
 
-def _occurrences(secret: str, text: str) -> list[tuple[int, int]]:
-    """In any letter case, and cut short too: rules fold case and shorten what they quote."""
-    stretches = []
-    for found in re.finditer(re.escape(secret[:_FRAGMENT]), text, re.IGNORECASE):
-        pairs = zip(secret.lower(), text[found.start() : found.start() + len(secret)].lower(), strict=False)
-        length = next((index for index, (ours, theirs) in enumerate(pairs) if ours != theirs), len(secret))
-        stretches.append((found.start(), min(found.start() + length, len(text))))
-    return stretches
+def _occurrences(secret: str, text: str) -> Iterator[tuple[int, int]]:
+    """In any letter case, and in part too: rules fold case, and quote what a pattern matched."""
+    secret, text = (part.encode("ascii", "replace").lower().decode() for part in (secret, text))
+    # The middle of an address or a link is a host name that other text may fairly hold.
+    is_one_word = not set(" @:") & set(secret)
+    for anchor in range(0, len(secret) - _ANCHOR + 1, _FRAGMENT - _ANCHOR) if is_one_word else [0]:
+        piece = secret[anchor : anchor + _ANCHOR]
+        for found in re.finditer(re.escape(piece), text) if piece in text else ():
+            before = _common(secret[:anchor][::-1], text[max(found.start() - anchor, 0) : found.start()][::-1])
+            after = _common(secret[anchor:], text[found.start() : found.start() + len(secret) - anchor])
+            if before + after >= min(_FRAGMENT, len(secret)):
+                yield found.start() - before, found.start() + after
+
+
+def _common(ours: str, theirs: str) -> int:
+    """How many characters two texts share at their start."""
+    pairs = enumerate(zip(ours, theirs, strict=False))
+    return next((index for index, (one, other) in pairs if one != other), min(len(ours), len(theirs)))

@@ -18,6 +18,8 @@ class Switch(NamedTuple):
 
     on: bool
     span: Span | None = None
+    problem: Finding | None = None
+    """Its file cannot be read."""
 
 
 OFF = Switch(on=False)
@@ -67,6 +69,8 @@ class Components(NamedTuple):
     commands: tuple[str, ...] = ()
     executables: tuple[str, ...] = ()
     """Programs that it puts on the agent's PATH."""
+    scripts: tuple[str, ...] = ()
+    """The names in its own `scripts/`, beside those of its skills."""
     settings: tuple[tuple[str, Prose], ...] = ()
     """Each string in its MCP and hook settings, after its key."""
     problems: tuple[Finding, ...] = ()

@@ -37,9 +37,20 @@ def read_components(tree: Tree, root: str, manifests: Sequence[Node]) -> Compone
         hooks=tuple(Hook(name, node.key_span) for table in events for name, node in table.items() if list(node)),
         servers=_unique(name for table in servers for name, node in table.items() if isinstance(node.value, dict)),
         commands=_unique(_commands(tree, root, manifests)),
-        executables=tree.listing(child(root, "bin")).files,
+        executables=(*tree.listing(child(root, "bin")).files, *_npm_programs(tree, root)),
+        scripts=tree.listing(child(root, "scripts")).files,
         settings=tuple(setting for table in (*events, *servers) for setting in _strings(table)),
         problems=tuple(problems),
+    )
+
+
+def _npm_programs(tree: Tree, root: str) -> list[str]:
+    try:
+        package = parse_json(tree.read(child(root, "package.json")))
+    except Unreadable:
+        return []
+    return (
+        [name_of(package["name"].text or "")] if package["bin"].text else [name for name, _ in package["bin"].items()]
     )
 
 

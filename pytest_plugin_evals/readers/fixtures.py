@@ -63,6 +63,12 @@ def written_fixture(label: Prose, body: Prose | None, extent: tuple[int, int] | 
     return Fixture(label.value, lambda: iter([body] if body else []), label=label, extent=extent)
 
 
+def further_inputs(*nodes: Node) -> list[Fixture]:
+    """What the agent is given beside its first prompt, such as later turns. They are searched like fixtures."""
+    texts = ((".".join(map(str, text.keys)), text.prose) for node in nodes for text in node.strings())
+    return [Fixture(f"({place})", partial(iter, [prose]), label=prose) for place, prose in texts if prose]
+
+
 def inline_fixtures(task: Prose | None) -> list[Fixture]:
     """Files written into the task under a line of `=== FILE: path ===`."""
     if task is None or "FILE:" not in task.value:

@@ -32,7 +32,7 @@ _IN_FOLDERS = {
     ".cursor-plugin": Form("cursor", ".cursor-plugin/plugin.json", ("name",)),
 }
 _PATH_KEYS = (
-    *("skills", "rules", "steering", "commands", "agents", "docs", "entrypoint"),
+    *("skills", "rules", "steering", "commands", "agents", "docs", "entrypoint", "logo"),
     *("hooks", "mcpServers", "lspServers", "outputStyles", "apps"),
 )
 _MAP_TILES = re.compile(r'"(?:tilejson|tiles|m(?:in|ax)zoom|tilewidth|bounds)"\s*:')
@@ -111,7 +111,7 @@ def _named_paths(document: Node) -> Iterator[tuple[str, Prose]]:
         nodes = document[key].one_or_many()
         if key in ("skills", "rules", "steering"):  # tile.json maps each name to its file
             nodes += [entry.first("path", "rules") for _, entry in document[key].items()]
-        yield from ((key, node.prose) for node in nodes if node.prose and "://" not in node.value)
+        yield from ((key, node.prose) for node in nodes if node.prose and not re.match(r"\w{2,}:", node.value))
     for key in ("logo", "composerIcon", "screenshots"):
         images = (node.prose for node in document["interface"][key].one_or_many())
         yield from ((f"interface.{key}", image) for image in images if image and ":" not in image.value)

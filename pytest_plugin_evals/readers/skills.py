@@ -62,6 +62,6 @@ def _codex_switch(tree: Tree, path: str) -> Switch:
     try:
         policy = parse_yaml(tree.read(path))["policy"]
     except Unreadable as error:
-        return Switch(on=False, span=error.span)
+        return Switch(on=False, span=error.span, problem=error.finding())
     flag = policy["allow_implicit_invocation"]
     return Switch(flag.value is False, None if flag.value is None else flag.span)

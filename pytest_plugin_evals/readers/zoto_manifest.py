@@ -90,6 +90,7 @@ class _TargetReader:
         if name.startswith("skill:"):
             files.append(child(parent(path), "evals/evals.json"))
         files = [file for file in dict.fromkeys(files) if self._tree.is_file(file)]
+        cases = tuple(case for file in files for case in self._cases(file, text))
         surface = recorded["public_surface"]["frontmatter"] if recorded else None
         return Target(
             name,
@@ -100,8 +101,9 @@ class _TargetReader:
             None if text is None else content_hash(text),
             _surface({key: str(node.value) for key, node in surface.items()} if surface else {}),
             _surface(_frontmatter(text or "")),
-            tuple(case for file in files for case in self._cases(file, text)),
-            has_evals=bool(files),
+            cases,
+            # Older suites are test code, whose cases we cannot count.
+            has_evals=bool(cases) or any(not file.endswith(".json") for file in files),
         )
 
     def _cases(self, file: str, text: str | None) -> Iterator[TargetCase]:

@@ -11,7 +11,7 @@ drop it on purpose, pick the item in an accept. These checks are static, and sho
 
 `activation.markers` adds others. A marker is matched whole, so `$refine-more` is not `$refine`. Activation cases are
 JSON files under `evals/` shaped `{"positive": [...], "negative": [...]}`, each case with an `id` and a `prompt`. A
-file in a skill's own folder is about that skill; elsewhere a case or its file can say which with `skill`. Hooks in a
+file in a skill's folder, or in one named after it, is about that skill; elsewhere `skill` can say which. Hooks in a
 skill's frontmatter start only once it has been invoked, and do not count. OpenCode's hooks are code, and are not seen.
 
 | Code | Level | Meaning |

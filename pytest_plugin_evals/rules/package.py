@@ -7,9 +7,9 @@ linters. An OpenCode entry point under `dist/` or its like is taken to be built 
 
 | Code | Level | Meaning |
 |---|---|---|
-| `unreadable` | error | A manifest, or a file of hook or MCP settings, does not parse |
+| `unreadable` | error | A manifest, `agents/openai.yaml`, or a file of hook or MCP settings does not parse |
 | `missing-key` | error | A key that the host requires is absent |
-| `missing-path` | error | A path that a manifest names does not exist |
+| `missing-path` | error | A path that a manifest names, or a script that a hook or server runs, does not exist |
 | `path-outside` | error | It lies outside the plugin, so it is not installed with it |
 | `literal-credential` | error | MCP or hook settings hold a credential rather than a reference to one |
 | `manifests-disagree` | advice | Two manifests give different names or versions |
@@ -29,6 +29,7 @@ linters. An OpenCode entry point under `dist/` or its like is taken to be built 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from pytest_plugin_evals.analysis.live_data import find_live_data, is_literal_credential
@@ -38,14 +39,18 @@ from pytest_plugin_evals.model.plugin import Manifest, Plugin, locate
 from pytest_plugin_evals.model.rule import Repository, Rule
 from pytest_plugin_evals.model.source import Prose
 
+_OWN_SCRIPT = r"""PLUGIN_ROOT\}"?/((?:scripts|hooks|skills)/[\w./-]{1,200}\.(?:sh|py|[cm]?js))(?![\w.])"""
+
 
 def check(plugin: Plugin, repo: Repository) -> Iterator[Finding]:
     for manifest in plugin.manifests:
         yield from manifest.problems
         yield from _path_findings(plugin, manifest, repo)
     yield from plugin.components.problems
+    yield from filter(None, (skill.codex_switch.problem for skill in plugin.skills))
     for key, value in plugin.components.settings:
         yield from _credentials(key, value)
+        yield from _missing_scripts(plugin, value, repo)
     yield from _disagreements(plugin)
 
 
@@ -56,10 +61,23 @@ def _path_findings(plugin: Plugin, manifest: Manifest, repo: Repository) -> Iter
             message = f"`{key}` names `{named.value}`, which lies outside the plugin."
             help = "A host installs the plugin's own folder and nothing else. Move it inside."
             yield Finding("path-outside", message, "error", (named.whole(),), help, named.value)
-        elif not (repo.layout.glob("", path) if "*" in path else repo.layout.exists(path)):
+        elif not (repo.layout.glob("", path) if "*" in path else _exists(path, key, repo)):
             message = f"`{key}` names `{named.value}`, which does not exist in the plugin."
             help = "The host would load the plugin without it, or not at all. Add it, or correct the path."
             yield Finding("missing-path", message, "error", (named.whole(),), help, named.value)
+
+
+def _exists(path: str, key: str, repo: Repository) -> bool:
+    suffixes = ("", ".js", ".ts") if key == "main" else ("",)  # as Node resolves it
+    return any(repo.layout.exists(path + suffix) for suffix in suffixes)
+
+
+def _missing_scripts(plugin: Plugin, value: Prose, repo: Repository) -> Iterator[Finding]:
+    for found in re.finditer(_OWN_SCRIPT, value.value):
+        if not repo.layout.exists(locate(plugin.root, found[1])):
+            message = f"These settings run `{found[1]}`, which does not exist in the plugin."
+            help = "The hook or server would fail whenever it starts. Add the script, or correct the path."
+            yield Finding("missing-path", message, "error", (value.span(*found.span(1)),), help, found[1])
 
 
 def _credentials(key: str, value: Prose) -> Iterator[Finding]:

@@ -17,6 +17,8 @@ when they need a file that cannot be read. Weights need not total 100.
 | `bad-pattern` | error | A pattern is not valid JavaScript |
 | `no-source-hash` | error | A generated Zoto case cannot be traced to its target |
 | `slow-pattern` | advice | A pattern runs out of time on the prompt |
+| `unloaded-grader` | advice | A YAML file in `graders/`, where only Markdown is read |
+| `duplicate-name` | advice | Two Claude Code cases of a plugin share the name that results are filed under |
 | `no-checks` | advice | An `evals.json` case has no checks yet |
 | `unknown-key` | advice | A key or grader type that the format does not document |
 | `blind-judge` | advice | A judge is asked about tool calls, but sees only the last message |
@@ -37,16 +39,29 @@ when they need a file that cannot be read. Weights need not total 100.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from functools import lru_cache
 
 from pytest_plugin_evals.model.finding import Finding
+from pytest_plugin_evals.model.plugin import Plugin
 from pytest_plugin_evals.model.rule import Repository, Rule
-from pytest_plugin_evals.model.scenario import Scenario
+from pytest_plugin_evals.model.scenario import CLAUDE_CODE, Scenario
 
 
-def check(scenario: Scenario, repo: Repository) -> Iterable[Finding]:
+def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
     # Only a reader knows what its format requires.
-    return repo.layout.problems_of(scenario)
+    yield from repo.layout.problems_of(scenario)
+    if scenario.format == CLAUDE_CODE:
+        first = _first_of_each_name(repo, repo.layout.plugin_of(scenario))[scenario.name]
+        if first is not scenario:
+            message = f"{first.id} is called `{scenario.name}` too."
+            help = "Results are filed under the name, so the two are hard to tell apart. Give each its own."
+            yield Finding("duplicate-name", message, "advice", help=help, match=scenario.name)
+
+
+@lru_cache(maxsize=16)
+def _first_of_each_name(repo: Repository, plugin: Plugin) -> dict[str, Scenario]:
+    return {item.name: item for item in reversed(repo.layout.scenarios_of(plugin)) if item.format == CLAUDE_CODE}
 
 
 RULE = Rule("structure", check)

@@ -58,6 +58,7 @@ def test_the_manuals_readers_bring_a_new_format_under_every_rule(repo):
     ("rule", "complaint"),
     [
         (Rule("mine", lambda scenario, repo: 1 / 0), "ZeroDivisionError"),
+        (Rule("mine", lambda scenario, repo: pytest.fail("No good")), "Failed: No good"),
         (Rule("mine", lambda scenario, repo: ["a string"]), "must yield Finding objects"),
         (Rule("mine", lambda scenario, repo: [], applies=lambda scenario, repo: scenario.nope), "AttributeError"),
     ],

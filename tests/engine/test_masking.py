@@ -100,3 +100,21 @@ def test_quoted_text_is_not_cut_in_the_middle_of_live_data(repo):
     output = repo.pytest("--plugin-evals-runs=run.json").output
     assert "matches no scenario" in output
     assert "halloway" not in output
+
+
+def test_part_of_a_secret_and_its_repetition_are_masked():
+    assert TOKEN[10:24] not in Redactor([TOKEN]).text(f"gives away `{TOKEN[10:24].lower()}` and {TOKEN[10:24]}")
+    assert PASSWORD not in Redactor().text(f"psql {LOGIN}\necho {PASSWORD}")
+
+
+@pytest.mark.parametrize(
+    "line", ["curl -u bob:{} host", "curl --user=bob:{}", "mysql -h db -p{}", "https://a.io/x?key={}"]
+)
+def test_a_password_on_a_command_line_or_in_a_query_is_live_data(line):
+    assert PASSWORD not in Redactor().text(line.format(PASSWORD))
+    assert Redactor().text(line.format("${DATABASE_PASSWORD}")) == line.format("${DATABASE_PASSWORD}")
+
+
+def test_a_documented_example_key_is_none_even_under_a_secrets_name():
+    line = "STRIPE_SECRET_KEY=sk_test_" + "4eC39HqLyjWDarjt" + "T1zdp7dc"
+    assert Redactor().text(line) == line

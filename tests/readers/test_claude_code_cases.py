@@ -90,3 +90,37 @@ def test_a_case_that_expects_silence_may_be_flat(repo, graders, more):
     arms = {"with": [{"score": 1}], "without": [{"score": 1}]}
     run = repo.write("result.json", {"schemaVersion": 1, "cases": [{"name": "writes-notes", "arms": arms}]})
     assert repo.verdict("lift", runs=[run]).outcome == "passed"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "level"),
+    [
+        ('Summarise this ticket: "Repaired the export on Tuesday evening".', "advice"),
+        ("Triage it.\n<log>Repaired the export</log>", "advice"),
+        ('Triage it.\n"""\nRepaired the export\n"""', "advice"),
+        ('Use this heading: "Repaired since the last release".', "error"),
+    ],
+)
+def test_a_pattern_that_matches_only_quoted_input_is_advice(repo, prompt, level):
+    case(repo, HEADING | {"pattern": "Repaired"}, prompt=prompt)
+    assert [finding.level for finding in repo.findings("bleeding")] == [level]
+
+
+def test_a_vague_judge_is_vague_in_the_formats_own_wording(repo):
+    case(repo, {"type": "llm", "name": "j", "criteria": "PASS if the response is helpful. FAIL otherwise."})
+    assert repo.codes("quality") == ["vague-criterion"]
+
+
+def test_the_system_prompt_is_searched_for_live_data(repo):
+    address = "wren.halloway71@" + "gmail.com"
+    case(repo, HEADING, execution={"prompt": "Write.", "append_system_prompt": f"Copy in {address}."})
+    assert repo.codes("leaking") == ["live-data"]
+
+
+def test_faults_of_cases_without_yaml_and_in_a_declared_root(repo):
+    repo.write(".claude-plugin/plugin.json", {"name": "kit", "experimental": {"evals": "./quality"}})
+    for group in ("api", "web"):
+        repo.write(f"quality/{group}/notes/prompt.md", "Write.")
+    repo.write("quality/web/notes/graders/a.md", "---\ntype: baseline\nbaseline_file: gone.md\n---\n")
+    repo.write("quality/web/notes/graders/b.yaml", "type: llm")
+    assert repo.codes("structure") == ["no-grader", "unloaded-grader", "missing-fixture", "duplicate-name"]

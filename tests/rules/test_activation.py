@@ -95,10 +95,11 @@ def test_the_lock_and_the_base_remember_a_deleted_switch(repo, hosts):
     assert (repo.accept("-k", "rule:activation").ret, repo.verdicts("activation")) == (0, [])
 
 
-def test_cases_in_another_skills_folder_are_not_about_this_one(repo):
+@pytest.mark.parametrize("folder", ["skills/docs/evals", "evals/docs"])
+def test_cases_in_another_skills_folder_are_not_about_this_one(repo, folder):
     plugin(repo, "claude")
     repo.skill("docs", manifest=False)
-    repo.write("skills/docs/evals/cases.json", {"positive": [{"id": "plain", "prompt": "Write the docs."}]})
+    repo.write(f"{folder}/cases.json", {"positive": [{"id": "plain", "prompt": "Write the docs."}]})
     assert repo.verdict("activation").outcome == "passed"
 
 

@@ -169,7 +169,7 @@ NAMED = [PUSH, {"kind": "native-tool", "tool": "Read"}, {"kind": "cli", "command
 
 
 @pytest.mark.parametrize(
-    ("has_manifest", "named", "count"), [(True, [], 4), (True, NAMED, 5), (False, [], 3), (False, NAMED, 6)]
+    ("has_manifest", "named", "count"), [(True, [], 5), (True, NAMED, 5), (False, [], 3), (False, NAMED, 6)]
 )
 def test_what_the_budget_counts(judge, request, has_manifest, named, count):
     if has_manifest:
@@ -324,3 +324,28 @@ def test_a_malformed_check_is_a_usage_error(repo, check, complaint):
     result = repo.pytest()
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     assert complaint in result.output
+
+
+@pytest.mark.parametrize(
+    ("script", "line", "named"),
+    [
+        ("scripts/cut.py", "python scripts/cut.py", [{"kind": "cli", "command": "python scripts/cut.py"}]),
+        ("skills/release/scripts/cut.sh", "bash /plugins/kit/skills/release/scripts/cut.sh", []),
+    ],
+)
+def test_the_budget_counts_the_plugins_own_scripts(repo, script, line, named):
+    repo.skill()
+    repo.scenario()
+    repo.write(script)
+    repo.config(
+        runs=["traces"], scenarios={"tags-release": {"checks": [*named, {"kind": "interface-call-count", "max": 1}]}}
+    )
+    use = {"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": f"{line} && {line}"}}
+    events = [
+        {"type": "system", "subtype": "init", "session_id": "s"},
+        {"type": "assistant", "message": {"content": [use]}},
+        {"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "a", "content": "done"}]}},
+        {"type": "result", "subtype": "success"},
+    ]
+    repo.write("traces/tags-release.jsonl", events)
+    assert repo.codes("calls") == ["call-count"]

@@ -95,3 +95,9 @@ def test_with_a_lock_the_sharper_test_covers_a_command_too(repo):
 def test_a_broken_manifest_fails_one_item(repo):
     repo.write(".zoto/eval-system/manifest.yml", "targets: [")
     assert found(repo) == [("manifest", "unreadable", "error")]
+
+
+def test_an_eval_file_with_no_case_is_no_coverage(repo):
+    repo.write("plugins/kit/skills/new/SKILL.md", "New.")
+    repo.write("plugins/kit/skills/new/evals/evals.json", {"evals": []})
+    assert found(repo) == [("skill:new", "new-without-evals", "error")]

@@ -90,3 +90,18 @@ def test_the_inventory_is_in_the_report(repo):
         ["tracker"],
         ["tag"],
     ]
+
+
+@pytest.mark.parametrize(("value", "codes"), [("opensesame", ["literal-credential"]), ("changeme", []), ("$DB_PW", [])])
+def test_any_literal_under_a_passwords_name_fails(repo, value, codes):
+    repo.write(".claude-plugin/plugin.json", {"name": "kit", "mcpServers": {"t": {"env": {"DB_PASSWORD": value}}}})
+    assert repo.codes("package") == codes
+
+
+def test_a_hooks_script_exists_and_a_skills_policy_parses(repo):
+    repo.skill()
+    repo.write("hooks/hooks.json", {"hooks": {"Stop": [{"command": "sh ${CLAUDE_PLUGIN_ROOT}/scripts/stop.sh"}]}})
+    repo.write("skills/release/agents/openai.yaml", "policy: [")
+    assert repo.codes("package") == ["unreadable", "missing-path"]
+    repo.write("scripts/stop.sh")
+    assert repo.codes("package") == ["unreadable"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -16,6 +17,11 @@ from pytest_plugin_evals.model.source import Prose
 # Past these, a word or value is what the task is about, and more places tell nothing new.
 _MOST_SENTENCES_A_TERM = 50
 _MOST_PLACES_A_VALUE = 20
+_QUOTED_INPUT = (
+    r"<(?!instruction|task|rule|requirement|format|output)(\w{1,20})>[^<]*</\1>|\"\"\"[^\"]*\"\"\"|"
+    r"(?P<lead>(?:\b\w{1,12} ){0,3}\b(?:this|these|following)\b[\w ]{0,30}:\s{1,3})[\"“`][^\"”`\n]{20,2000}[\"”`]"
+)
+_ORDERS_WORDING = r"(?i)\b(?:use|say|reply|write|print|end|start|include|add|run|exact\w*|heading|format|template)\b"
 
 
 @lru_cache(maxsize=256)
@@ -44,6 +50,11 @@ class Sentence:
     def stance_at(self, offset: int) -> Stance:
         offset -= self.passage.start
         return next((clause.stance for clause in self.clauses if offset < clause.end), Stance.WANTED)
+
+
+def _blank_quotation(found: re.Match[str]) -> str:
+    is_an_order = found["lead"] and re.search(_ORDERS_WORDING, found["lead"])
+    return found[0] if is_an_order else (found["lead"] or "").ljust(len(found[0]), "\0")
 
 
 class Task:
@@ -96,8 +107,9 @@ class Task:
 
     @cached_property
     def own_words(self) -> str:
-        """The task at the same offsets, with its fixtures, code, block quotes and tables blanked."""
-        return self._without(passage for passage in self.passages if passage.role is Role.DATA or passage.quoted)
+        """The task at the same offsets, with its fixtures, code, tables and whatever input it quotes blanked."""
+        text = self._without(passage for passage in self.passages if passage.role is Role.DATA or passage.quoted)
+        return re.sub(_QUOTED_INPUT, _blank_quotation, text)
 
     @cached_property
     def _prose_alone(self) -> str:

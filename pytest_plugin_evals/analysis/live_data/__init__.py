@@ -35,4 +35,4 @@ def is_literal_credential(key: str, value: str) -> bool:
 
     `key` is the name of a variable or a header, or the argument before this one.
     """
-    return bool(detect(f'"{key}": "{value}"', _CREDENTIALS))
+    return bool(detect(f'"{key}": "{value}"', _CREDENTIALS)) or assignments.is_set_outright(key, value)

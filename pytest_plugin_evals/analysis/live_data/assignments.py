@@ -26,7 +26,8 @@ _LAST_WORDS = ("key", "token", "secret", "password", "passwd", "passphrase", "pa
 _HARMLESS = (
     r"\b(?:id|ids|name|url|uri|path|file|dir|arn|ref|hash|digest|sha|type|endpoint|header|env|var|prefix|version|"
     r"public|publishable|pub|site|page|next|sync|continuation|cursor|csrf|xsrf|idempotency|cache|partition|sort|"
-    r"primary|foreign|object|routing|project|issue|gpg|ssh(?= key)|fingerprint|address|contract|encrypted|hashed|expires)\b"
+    r"primary|foreign|object|routing|project|issue|gpg|ssh(?= key)|fingerprint|address|contract|encrypted|hashed|"
+    r"expires)\b"
 )
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _QUOTE = r"""(?:\\?["'`])"""
@@ -108,7 +109,23 @@ def _in_url(match: re.Match[str], text: str) -> LiveData | None:
     return LiveData(*match.span("password"), "password in a URL", sure=len(password) >= 8)
 
 
+def _if_random(match: re.Match[str], text: str) -> LiveData | None:
+    is_live = looks_random(match["value"]) and not is_placeholder(match["value"])
+    return LiveData(*match.span("value"), "secret value", sure=True) if is_live else None
+
+
+def is_set_outright(key: str, value: str) -> bool:
+    """In a setting, unlike in prose, whatever stands under a password's name is the password."""
+    is_named = _names_a_secret(key) and re.search(r"(?i)(?:password|passwd|passphrase|secret|token|api.?key)$", key)
+    is_word = re.fullmatch(r"[^\s/\\$%]{8,}", value) and not re.fullmatch(r"[A-Z_]+|\w+:.*", value)
+    return bool(is_named and is_word) and not (is_placeholder(value) or is_stock_password(value))
+
+
 DETECTORS = (
+    Detector(" -u", r""" -u ?["']?[\w.@-]{1,64}:(?P<value>[^\s"'`]{12,200})""", _if_random),
+    Detector("--user", r"""--user[ =]["']?[\w.@-]{1,64}:(?P<value>[^\s"'`]{12,200})""", _if_random),
+    Detector("mysql", r"""mysql[^\n]{0,100}? -p["']?(?P<value>[^\s"'`]{12,200})""", _if_random),
+    Detector("key=", r"key=(?<=[?&]key=)(?P<value>[\w-]{16,200})", _if_random),
     Detector(
         "@",
         r"""://(?P<user>[^\s:/"'`]{0,64}):(?P<password>[^\s/"'`]{1,128})@(?P<host>[\w.-]{0,253})""",

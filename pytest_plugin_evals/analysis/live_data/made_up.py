@@ -10,6 +10,16 @@ _STAND_IN = (
     r"example|sample|dummy|fake|mock|placeholder|redacted|masked|change.?(?:me|this|it)|replace|insert|your|"
     r"not.?(?:a.?)?real|do.?not|invalid|xxxx|\*\*\*|\.\.\.|…|•|deadbeef|foobar"
 )
+# Parts of the keys that AWS, Stripe, GitHub, Google, jwt.io and RFC 6750 print in their manuals.
+_DOCUMENTED = (
+    "IOSFODNN7",
+    "4eC39HqLyjWDarjt",
+    "BQokikJOvBiI2HlW",
+    "16C7e42F292c6912",
+    "DaGmWKa4JsXZ",
+    "eyJzdWIiOiIxMjM0NTY3ODkw",
+    "mF_9.B5f-4.1JqM",
+)
 _REFERENCE = r"^[$%<{\[(@!#]\w*[{(<\[]|^[<{\[(]|^\$[A-Za-z_]+\d*$|^\$[A-Z_][A-Z\d_]*\b|^%\w+%|[$#]\{|\{\{"
 _STOCK_PASSWORD = (
     r"pass|pwd|secret|token|key|test|demo|admin|root|guest|user|local|default|hunter2|letmein|qwerty|welcome|"
@@ -32,7 +42,11 @@ _STOCK_NAME = (
 def is_placeholder(value: str) -> bool:
     """A reference to a variable, a gap to fill in, or a value that says that it is an example."""
     value = value[:_JUDGED_LENGTH]
-    return bool(re.search(_REFERENCE, value) or re.search(_STAND_IN, value.lower()))
+    return bool(re.search(_REFERENCE, value) or re.search(_STAND_IN, value.lower())) or is_documented(value)
+
+
+def is_documented(value: str) -> bool:
+    return any(part in value for part in _DOCUMENTED)
 
 
 def is_stock_password(value: str) -> bool:

@@ -6,21 +6,13 @@ import re
 
 from pytest_plugin_evals.analysis.live_data.detector import Detector, LiveData
 from pytest_plugin_evals.analysis.live_data.made_up import (
+    is_documented,
     is_placeholder,
     is_spelled_out,
     is_typed_in_order,
     looks_random,
 )
 
-# Parts of the keys that AWS, Stripe, GitHub, Google and jwt.io print in their manuals.
-_DOCUMENTED = (
-    "IOSFODNN7",
-    "4eC39HqLyjWDarjt",
-    "BQokikJOvBiI2HlW",
-    "16C7e42F292c6912",
-    "DaGmWKa4JsXZ",
-    "eyJzdWIiOiIxMjM0NTY3ODkw",
-)
 _KEY_LINE = r"[A-Za-z0-9+/=]"
 _LINE_BREAK = r"""(?:[\s"'+,>]|\\{1,2}[nr]){1,40}"""
 
@@ -32,7 +24,7 @@ def _token(kind: str, prefix: str, rest: str, *, sure: bool = True, common_prefi
         body = match[0][len(prefix) :]
         if is_placeholder(body) or is_typed_in_order(body) or is_spelled_out(body):
             return None
-        if any(part in body for part in _DOCUMENTED):
+        if is_documented(body):
             return None
         if text.startswith(("...", "…"), match.end()) or (common_prefix and not looks_random(body)):
             return None

@@ -18,6 +18,7 @@ from pytest_plugin_evals.text.json_text import parse_json
 from pytest_plugin_evals.text.tree import Tree
 
 _EVALS = "evals.json"
+_TOP_KEYS = ("$schema", "skill_name", "skill", "target_id", "description", "version", "evals", "cases", "_meta")
 _RUN_FILES = frozenset({"grading.json", "timing.json", "eval_metadata.json", "benchmark.json"})
 
 
@@ -83,6 +84,8 @@ def _cases(tree: Tree, path: str, document: Node, items: list[Node]) -> Iterator
         uses[case] += 1
         # An unknown key is mentioned once a file, however many cases share it.
         problems: list[Finding] = [] if mentioned.issuperset(dict(item.items())) else [*unknown_keys(item, mentioned)]
+        if number == 1:
+            problems += unknown_keys(document, _TOP_KEYS)
         mentioned.update(dict(item.items()))
         if uses[case] > 1:
             problems += [duplicate_id("cases", case, given.span)] if given.identifier else []

@@ -9,7 +9,13 @@ from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.paths import child, is_within, join, name_of, parent
 from pytest_plugin_evals.model.scenario import Content, Criterion, Fixture, Pattern
 from pytest_plugin_evals.model.source import Prose
-from pytest_plugin_evals.readers.fixtures import disk_fixtures, inline_fixtures, missing_file, written_fixture
+from pytest_plugin_evals.readers.fixtures import (
+    disk_fixtures,
+    further_inputs,
+    inline_fixtures,
+    missing_file,
+    written_fixture,
+)
 from pytest_plugin_evals.readers.sniffing import is_set_aside
 from pytest_plugin_evals.readers.suites.faults import missing_key, pattern_faults
 from pytest_plugin_evals.text.document import Node
@@ -51,7 +57,7 @@ def load(tree: Tree, case: Node, found: Sequence[Finding]) -> Content:
         message = "This generated case has no `_meta.source_hash`."
         help = "Nothing can tell when it goes stale. Regenerate it, or drop `generated` if it was written by hand."
         problems.append(Finding("no-source-hash", message, "error", (case["_meta"].key_span,), help, "source_hash"))
-    fixtures = [*_fixtures(tree, case, problems), *inline_fixtures(prompt)]
+    fixtures = [*_fixtures(tree, case, problems), *inline_fixtures(prompt), *further_inputs(case["follow_ups"])]
     return Content(
         prompt,
         tuple(criteria),

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 from pytest_plugin_evals.model.errors import Unreadable
 from pytest_plugin_evals.model.finding import Finding
-from pytest_plugin_evals.model.paths import child, is_within, join, name_of, parent
+from pytest_plugin_evals.model.paths import child, is_within, join, name_of, parent, upwards
 from pytest_plugin_evals.model.scenario import CLAUDE_CODE, Content, Scenario
 from pytest_plugin_evals.model.source import Prose
-from pytest_plugin_evals.readers.fixtures import disk_fixtures, inline_fixtures, missing_file, own_files
+from pytest_plugin_evals.readers.fixtures import disk_fixtures, further_inputs, inline_fixtures, missing_file, own_files
 from pytest_plugin_evals.readers.sniffing import fixture_folders
 from pytest_plugin_evals.readers.suites.claude_graders import Grader
 from pytest_plugin_evals.readers.suites.faults import duplicate_id, missing_key, unknown_keys
 from pytest_plugin_evals.text.document import Node
 from pytest_plugin_evals.text.frontmatter import split_frontmatter
+from pytest_plugin_evals.text.json_text import parse_json
 from pytest_plugin_evals.text.tree import Tree
 from pytest_plugin_evals.text.yaml_text import parse_yaml
 
@@ -89,12 +91,21 @@ def _is_case(tree: Tree, folder: str) -> bool:
         return False
     if GRADERS in listing.folders and (PROMPT in listing.files or CASE in listing.files):
         return True
-    among_evals = _SUITE_FOLDER.search(above)
+    among_evals = _SUITE_FOLDER.search(above) or _is_in_declared_root(tree, folder)
     if CASE in listing.files:
         return bool(among_evals) or _mentions_graders(tree, child(folder, CASE))
     if _holds_a_case(tree, folder):
         return False
     return bool(among_evals and PROMPT in listing.files) or _holds_a_case(tree, above)
+
+
+def _is_in_declared_root(tree: Tree, folder: str) -> bool:
+    for root in upwards(folder):
+        if tree.is_folder(child(root, ".claude-plugin")):
+            with suppress(Unreadable):
+                named = parse_json(tree.read(child(root, ".claude-plugin/plugin.json")))["experimental"]["evals"].text
+                return named is not None and is_within(parent(folder), join(root, named))
+    return False
 
 
 def _holds_a_case(tree: Tree, folder: str) -> bool:
@@ -123,6 +134,9 @@ def _read(tree: Tree, folder: str) -> _Case:
     for name in tree.listing(child(folder, GRADERS)).files:
         if name.endswith(".md") and name.lower() != "readme.md":
             _read_grader(tree, child(folder, f"{GRADERS}/{name}"), case)
+        elif name.endswith((".yaml", ".yml")):
+            message = f"{GRADERS}/{name} never loads: a grader is a Markdown file, or an entry of {CASE}."
+            case.problems.append(Finding("unloaded-grader", message, "advice", path=child(folder, f"{GRADERS}/{name}")))
     return case
 
 
@@ -145,6 +159,8 @@ def _load(tree: Tree, case: _Case) -> Content:
     problems += [fault for grader in case.graders for fault in grader.faults(case.prompt)]
     files = own_files(tree, case.folder, but=(PROMPT, CASE, GRADERS, "README.md"))
     fixtures = [*disk_fixtures(tree, files, case.folder, problems), *inline_fixtures(case.prompt)]
+    holders = [node for node in (case.frontmatter, case.base["execution"] if case.base else None) if node]
+    fixtures += further_inputs(*(node[key] for node in holders for key in ("append_system_prompt", "env")))
     tags = case.setting("tags")
     is_negative = (
         any(grader.expects_silence for grader in case.graders)
@@ -163,7 +179,7 @@ def _case_faults(tree: Tree, case: _Case) -> Iterator[Finding]:
     if case.prompt is None:
         help = f"Write it in {PROMPT}, or under `execution.prompt` in {CASE}."
         yield Finding("missing-key", f"{case.folder} has no prompt.", help=help, match="prompt")
-    if not case.graders and not case.problems:
+    if not case.graders and all(problem.level == "advice" for problem in case.problems):
         help = (
             f"Nothing would be scored. Add a file to {GRADERS}/, or list the folder under `exclude:` if it is no case."
         )
@@ -175,17 +191,21 @@ def _case_faults(tree: Tree, case: _Case) -> Iterator[Finding]:
     if case.frontmatter:
         yield from unknown_keys(case.frontmatter, (*_TOP_KEYS, *_RUN_KEYS))
     if case.base:
-        yield from _yaml_faults(tree, case, case.base)
+        yield from _yaml_faults(case, case.base)
+    yield from _missing_files(tree, case)
 
 
-def _yaml_faults(tree: Tree, case: _Case, base: Node) -> Iterator[Finding]:
+def _yaml_faults(case: _Case, base: Node) -> Iterator[Finding]:
     for key in ("schema_version", "name"):
         if case.setting(key) is None:
             yield missing_key(CASE, key, base.span)
     yield from unknown_keys(base, (*_TOP_KEYS, "execution", "context", GRADERS))
     yield from unknown_keys(base["execution"], ("prompt", *_RUN_KEYS))
     yield from unknown_keys(base["context"], _CONTEXT_KEYS)
-    declared = [node for key in _CONTEXT_KEYS for node in base["context"][key].one_or_many()]
+
+
+def _missing_files(tree: Tree, case: _Case) -> Iterator[Finding]:
+    declared = [node for key in _CONTEXT_KEYS for node in case.base["context"][key].one_or_many()] if case.base else []
     for node in (*declared, *(grader.settings["baseline_file"] for grader in case.graders)):
         # A scaffold can be written out in place of a path.
         path = join(case.folder, node.text) if node.text and len(node.text.split()) == 1 else None

@@ -47,9 +47,9 @@ The last four need no trace.
 - A shell call has one status for its whole line. Order inside a line is not proven, nor is the success of a step
   whose status is lost to a pipe, `;` or `||`. What a script or an alias runs is not seen.
 - Order is proven only within one trace, and within one agent of it.
-- The budget counts the tools of the plugin's servers, the programs in its `bin/`, and the native tools and scripts of
-  its own that the checks name. With no manifest it counts all MCP calls and those that the checks name. Failed calls
-  count, and a command in a loop counts once.
+- The budget counts the tools of the plugin's servers, the programs in its `bin/` or `package.json`, its skills'
+  scripts, and the native tools and other scripts of its own that the checks name. With no manifest it counts all MCP
+  calls and those that the checks name. Failed calls count, and a command in a loop counts once.
 - Every trace of a scenario is judged, so leave out those of a baseline without the plugin.
 
 ## Bad

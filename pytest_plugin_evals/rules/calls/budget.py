@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pytest_plugin_evals.model.paths import name_of
+from pytest_plugin_evals.model.paths import name_of, parent
 from pytest_plugin_evals.model.settings import Check
 from pytest_plugin_evals.model.trace import OPENCODE, Call
 from pytest_plugin_evals.rules.calls.interface import is_host_tool
@@ -57,10 +57,14 @@ def _command_uses(trial: Trial) -> Uses:
     plugin = trial.interface.plugin
     wanted = [words for check in trial.checks if check.kind == "cli" and (words := command_of(check))]
     programs: set[str] = set()
+    scripts: list[str] = []
     if plugin.manifests:
-        shipped = {name_of(path) for path in plugin.files} if wanted else set()
-        programs = {*plugin.components.executables, *({name_of(words[0]) for words in wanted} & shipped)}
-        wanted = []
+        shipped = {*map(name_of, plugin.files), *plugin.components.scripts}
+        named = {name_of(word) for words in wanted for word in words[:2]}
+        programs, wanted = {*plugin.components.executables, *(named & shipped)}, []
+        scripts = [f"scripts/{name_of(path)}" for path in plugin.files if name_of(parent(path)) == "scripts"]
     for command, attempt in trial.commands:
-        if command.programs & programs or any(map(command.runs, wanted)):
+        is_run = (word for word in command.words if name_of(word) in command.programs)
+        runs_a_script = any(word.endswith(tuple(scripts)) for word in is_run)
+        if runs_a_script or command.programs & programs or any(map(command.runs, wanted)):
             yield attempt.call, attempt.ran

@@ -48,7 +48,8 @@ def install_paths(text: str, around: Surroundings) -> Iterator[Citation]:
 
 def _is_an_installed_copy(match: re.Match[str], around: Surroundings) -> bool:
     """Projects write their own skills under `.claude/skills`, and their own hooks with these variables."""
-    if match["cache"]:
+    in_home = match.string.endswith(("~/", "$HOME/"), 0, match.start())
+    if match["cache"] or in_home or re.match(r"\.(?:claude|codex|cursor)[/\\]plugins", match[0]):
         return True
     names = re.split(r"[/\\]", (match["rest"] or "").rstrip("."))
     if match["variable"]:

@@ -31,6 +31,7 @@ _FILLER = """
 _PRAISE_WORDS = frozenset(_PRAISE.split())
 _EMPTY_WORDS = _PRAISE_WORDS | frozenset(_FILLER.split())
 _WORD = re.compile(r"[^\W_]+")
+_VERDICT_FRAME = r"\bpass(?:es)? (?:only )?(?:if|when)\b|\b(?:otherwise,? fail|fail otherwise|fail if not|else fail)\b"
 _LITERAL = r"""[`"“<=/]|--|\w[._]\w|(?<!\w)'"""
 
 
@@ -68,7 +69,7 @@ def duplicate_criteria(criteria: Sequence[Criterion]) -> Iterator[Finding]:
 def _is_vague(text: str) -> bool:
     if len(text) > _LONGEST_VAGUE:
         return False
-    lowered = text.lower()
+    lowered = re.sub(_VERDICT_FRAME, " ", text.lower())
     if not all(word[0] in _EMPTY_WORDS for word in _WORD.finditer(lowered)):
         return False
     return not _PRAISE_WORDS.isdisjoint(_WORD.findall(lowered)) and not re.search(_LITERAL, text)
