@@ -25,6 +25,7 @@ from pytest_plugin_evals.model.plugin import Skill
 from pytest_plugin_evals.model.rule import Subject
 from pytest_plugin_evals.model.run import Arm, Repeat
 from pytest_plugin_evals.model.scenario import Scenario
+from pytest_plugin_evals.model.wording import one_line
 
 _GATES = ("naming", "skill_cap", "lift")
 _NOTE_LENGTH = 100
@@ -59,7 +60,7 @@ def accept_all(results: Results, *, complete: bool) -> list[Acceptance]:
 
 
 def _accept(checkout: Checkout, judged: Mapping[Subject, Mapping[str, Verdict]], swept: Sequence[str]) -> Acceptance:
-    """`judged` holds each subject's verdicts by rule. Under the `swept` paths, every item was run."""
+    """`judged` holds each subject's verdicts by rule. Removed scenarios are forgotten under the `swept` paths."""
     before = checkout.history.stored
     recorder = _Recorder(checkout, deepcopy(checkout.history.lock or Lock()))
     for subject, verdicts in judged.items():
@@ -138,12 +139,8 @@ class _Recorder:
         else:
             entry.known.pop(verdict.rule, None)
 
-    def _skill_of(self, scenario: Scenario) -> Skill | None:
-        owner = self._layout.owner_of(scenario)
-        return owner.skill if owner else None
-
     def _renew_contract(self, scenario: Scenario, entry: Entry) -> None:
-        contract = contract_now(scenario, self._layout.plugin_of(scenario), self._skill_of(scenario))
+        contract = contract_now(scenario, self._layout.plugin_of(scenario), self._layout.skill_of(scenario))
         redactor = redactor_for(scenario)
         contract = contract._replace(values=tuple(value for value in contract.values if redactor.text(value) == value))
         self.done.contracts += contract != entry.contract
@@ -159,7 +156,7 @@ class _Recorder:
             old = recorded.get(lift.model)
             # The same run accepted again says nothing new about a skill that has changed since.
             if old is None or figures != (old.baseline, old.with_plugin, old.task, old.rubric):
-                skill = text_hash(self._layout.plugin_of(scenario), self._skill_of(scenario))
+                skill = text_hash(self._layout.plugin_of(scenario), self._layout.skill_of(scenario))
                 recorded[lift.model] = RecordedLift(lift.model, *figures, skill, lift.measurement.time)
                 self.done.measurements += 1
         entry.lift = tuple(recorded.values())
@@ -181,7 +178,7 @@ class _Recorder:
 
 
 def _note(finding: ReportedFinding) -> str:
-    return " ".join(f"{finding.code}: {finding.match}".removesuffix(": ").split())[:_NOTE_LENGTH]
+    return one_line(f"{finding.code}: {finding.match}".removesuffix(": "))[:_NOTE_LENGTH]
 
 
 def _stored(arm: Arm, redactor: Redactor) -> Arm:

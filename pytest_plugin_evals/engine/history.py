@@ -84,8 +84,7 @@ class History:
         earlier = self._at_base[standing.former_id or scenario.id]
         skill = None
         with suppress(UsageError):  # a config that was broken then is not this change's fault
-            owner = self._base.owner_of(earlier)
-            skill = owner.skill if owner else None
+            skill = self._base.skill_of(earlier)
         return contract_now(scenario, self._base.plugin_of(earlier), skill)
 
     def was_explicit_only(self, skill: Skill) -> bool:
@@ -100,7 +99,7 @@ class History:
     @cached_property
     def _at_base(self) -> dict[str, Scenario]:
         earlier = {scenario.id: scenario for scenario in self._base.survey.scenarios} if self._base else {}
-        return renumbered(earlier, lambda scenario: identify(scenario).task, self._layout.survey.scenarios)
+        return renumbered(earlier, _task_at_base, self._layout.survey.scenarios)
 
     @cached_property
     def _present(self) -> dict[str, Scenario]:
@@ -142,6 +141,10 @@ class History:
                 alike = 2 if then.task == now.task else resemblance(then.sketch, now.sketch)
                 if alike >= NEAR_COPY:
                     yield -alike - same_name, scenario.id, key
+
+
+def _task_at_base(scenario: Scenario) -> str | None:
+    return task_hash(scenario) if scenario.content.task else None
 
 
 def _locked_task(entry: Entry) -> str | None:

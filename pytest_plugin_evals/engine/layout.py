@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 
@@ -15,7 +14,7 @@ from pytest_plugin_evals.engine.shared_fixtures import Share, share_out
 from pytest_plugin_evals.engine.survey import survey
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.history import Rig
-from pytest_plugin_evals.model.paths import child, join, name_of, parent, upwards
+from pytest_plugin_evals.model.paths import child, name_of, natural_order, parent, upwards
 from pytest_plugin_evals.model.plugin import ActivationCase, Owner, Plugin, Skill
 from pytest_plugin_evals.model.rule import Subject
 from pytest_plugin_evals.model.scenario import Fixture, Scenario
@@ -47,7 +46,7 @@ class Layout:
         self._shared_fixtures = cache(self._share_fixtures)
         self._declared = cache(self._merge_declarations)
         self._rig_at = cache(lambda suite: read_rig(tree, suite))
-        self._owners: dict[Scenario, Owner | None] = {}
+        self._owner_of = cache(self._find_owner)
 
     @property
     def plugins(self) -> Sequence[Plugin]:
@@ -60,8 +59,8 @@ class Layout:
     def exists(self, path: str) -> bool:
         return self.tree.exists(path) and self.tree.resolve(path) is not None
 
-    def glob(self, folder: str, pattern: str) -> Sequence[str]:
-        return expand(self.tree, join(folder, pattern))
+    def glob(self, pattern: str) -> Sequence[str]:
+        return expand(self.tree, pattern)
 
     def plugin_at(self, path: str) -> Plugin:
         return self._plugin_at(path)
@@ -123,11 +122,19 @@ class Layout:
             fields["cross_cutting"] = False
         return Declared(**fields)
 
+    def is_negative(self, scenario: Scenario) -> bool:
+        return self.declared(scenario).negative or scenario.content.negative
+
     def owner_of(self, scenario: Scenario) -> Owner | None:
-        if scenario not in self._owners:
-            plugin, beside = self._plugin_at(scenario.suite), self._skill_above(scenario.suite)
-            self._owners[scenario] = find_owner(scenario, self.declared(scenario), plugin, beside)
-        return self._owners[scenario]
+        return self._owner_of(scenario)
+
+    def _find_owner(self, scenario: Scenario) -> Owner | None:
+        plugin, beside = self._plugin_at(scenario.suite), self._skill_above(scenario.suite)
+        return find_owner(scenario, self.declared(scenario), plugin, beside)
+
+    def skill_of(self, scenario: Scenario) -> Skill | None:
+        owner = self.owner_of(scenario)
+        return owner.skill if owner else None
 
     def scenarios_of(self, plugin: Plugin) -> Sequence[Scenario]:
         return self._scenarios_of(plugin)
@@ -167,11 +174,11 @@ class Layout:
         return self._rig_at(scenario.suite)
 
     def activation_cases_of(self, plugin: Plugin) -> Sequence[ActivationCase]:
-        def skill_of(path: str) -> Skill | None:
+        def skill_for(path: str) -> Skill | None:
             return plugin.skills_by_name.get(name_of(parent(path))) or self._skill_above(path)
 
         paths = [path for path in self.survey.activation_files if self._plugin_at(parent(path)) is plugin]
-        return [case for path in paths for case in read_activation_cases(self.tree, path, skill_of(path))]
+        return [case for path in paths for case in read_activation_cases(self.tree, path, skill_for(path))]
 
 
 def _home(subject: Subject) -> str:
@@ -184,5 +191,4 @@ def _home(subject: Subject) -> str:
 
 
 def _by_name(scenario: Scenario) -> tuple[str, str]:
-    """Numbers sort by value, so that case 10 follows case 9."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), scenario.name), scenario.id
+    return natural_order(scenario.name), scenario.id

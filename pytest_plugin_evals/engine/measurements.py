@@ -8,6 +8,7 @@ from datetime import datetime, timezone
 
 from pytest_plugin_evals.analysis.hashes import rubric_hash, squeezed, task_hash
 from pytest_plugin_evals.engine.lock import LOCK_NAME, RecordedLift
+from pytest_plugin_evals.model.paths import natural_order
 from pytest_plugin_evals.model.run import UNKNOWN_MODEL, Arm, Measurement, Result, Run
 from pytest_plugin_evals.model.scenario import Criterion, Scenario
 from pytest_plugin_evals.model.settings import LiftSettings
@@ -132,7 +133,7 @@ def _repeats(measurement: Measurement) -> int:
 
 
 def _oldest_first(results: Sequence[tuple[Run, Result]]) -> list[tuple[Run, Result]]:
-    by_name = sorted(results, key=lambda pair: re.sub(r"\d+", lambda digits: digits[0].zfill(20), pair[0].path))
+    by_name = sorted(results, key=lambda pair: natural_order(pair[0].path))
     times = [_moment(run.time) for run, _ in by_name]
     # Runs with no recorded time keep their place by name, and the others are ordered among the places left.
     timed = iter(sorted((time, index) for index, time in enumerate(times) if time is not None))

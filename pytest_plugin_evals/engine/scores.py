@@ -49,7 +49,7 @@ def lift_rows(job: Job) -> Iterator[LiftRow]:
     assert isinstance(scenario, Scenario)
     measurements = job.checkout.evidence.measurements_of(scenario)
     settings = job.checkout.layout.settings_of(scenario).lift
-    negative = job.checkout.layout.declared(scenario).negative or scenario.content.negative
+    negative = job.checkout.layout.is_negative(scenario)
     fails = assess(measurements, settings, negative=negative).fails
     lifts = latest_lifts(measurements)
     for lift in lifts:

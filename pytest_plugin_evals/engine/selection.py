@@ -49,7 +49,7 @@ class Selector:
         layout = self._layout
         suites = {scenario.suite for scenario in scenarios}
         suites.update(parent(path) for path in layout.survey.activation_files if _is_in(path, places))
-        skills = {owner.skill for owner in map(layout.owner_of, scenarios) if owner and owner.skill}
+        skills = set(filter(None, map(layout.skill_of, scenarios)))
         brought = {*map(layout.plugin_at, suites), *map(layout.plugin_of, skills)}
         related = [root for root in layout.plugin_roots if any(_overlap(root, place) for place in places)]
         plugins = sorted({*brought, *map(layout.plugin_rooted_at, related)}, key=lambda plugin: plugin.root)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 
@@ -40,3 +41,8 @@ def upwards(path: str) -> Iterator[str]:
         yield path
         path = parent(path)
     yield ""
+
+
+def natural_order(name: str) -> str:
+    """A sort key under which numbers go by value, so that 10 follows 9."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)

@@ -30,7 +30,7 @@ class Layout(Protocol):
 
     def exists(self, path: str) -> bool: ...
 
-    def glob(self, folder: str, pattern: str) -> Sequence[str]: ...
+    def glob(self, pattern: str) -> Sequence[str]: ...
 
     def settings_of(self, subject: Subject) -> Settings: ...
 
@@ -39,6 +39,12 @@ class Layout(Protocol):
     def plugin_of(self, subject: Subject) -> Plugin: ...
 
     def owner_of(self, scenario: Scenario) -> Owner | None: ...
+
+    def skill_of(self, scenario: Scenario) -> Skill | None:
+        """Its owner, if the plugin has that skill."""
+
+    def is_negative(self, scenario: Scenario) -> bool:
+        """Whether the config or its own files say that it tests a refusal or silence."""
 
     def scenarios_of(self, plugin: Plugin) -> Sequence[Scenario]:
         """Selected or not."""

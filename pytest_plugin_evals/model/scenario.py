@@ -39,6 +39,10 @@ class Criterion:
     forbids: bool = False
     """The format marks it as something that must not happen."""
 
+    @property
+    def expression(self) -> Prose | None:
+        return self.pattern.expression if self.pattern else None
+
 
 @dataclass(frozen=True, eq=False)
 class Fixture:

@@ -18,3 +18,7 @@ def listed(names: Iterable[str], *, most: int = 8, quote: str = "`") -> str:
 
 def points(value: float, *, signed: bool = False) -> str:
     return f"{round(value, 1) + 0:{'+' if signed else ''}.1f}".removesuffix(".0")
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -8,6 +8,7 @@ from pytest_plugin_evals.model.errors import Unreadable
 from pytest_plugin_evals.model.paths import child, name_of
 from pytest_plugin_evals.model.plugin import OFF, Skill, Switch
 from pytest_plugin_evals.model.source import Source, Span
+from pytest_plugin_evals.model.wording import one_line
 from pytest_plugin_evals.text.frontmatter import frontmatter_extent
 from pytest_plugin_evals.text.tree import Tree
 
@@ -51,7 +52,7 @@ def _scalar(raw: str) -> str:
         raw = raw.partition("\n")[2]
     else:
         raw = " ".join(f" {line}".partition(" #")[0] for line in raw.split("\n"))
-    return " ".join(raw.split())
+    return one_line(raw)
 
 
 def _codex_switch(tree: Tree, path: str) -> Switch:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pytest_plugin_evals.engine.results import Results
 from pytest_plugin_evals.engine.verdict import ReportedFinding
+from pytest_plugin_evals.model.wording import one_line
 from pytest_plugin_evals.reports import tables
 from pytest_plugin_evals.reports.text import excerpt_lines
 
@@ -35,7 +36,7 @@ def render(results: Results) -> str:
 
 def escaped(text: str) -> str:
     """On one line, with nothing left that Markdown or GitHub would act on."""
-    return _SELF_LINKING.sub("\u2060", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
+    return _SELF_LINKING.sub("\u2060", _MARKUP.sub(r"\\\g<0>", one_line(text)))
 
 
 def _within(blocks: Iterable[str], total: int, room: int) -> Iterator[str]:

@@ -72,7 +72,7 @@ def applies(scenario: Scenario, repo: Repository) -> bool:
 
 def check(scenario: Scenario, repo: Repository) -> Iterator[Finding]:
     settings = repo.layout.settings_of(scenario).lift
-    negative = repo.layout.declared(scenario).negative or scenario.content.negative
+    negative = repo.layout.is_negative(scenario)
     measurements = repo.evidence.measurements_of(scenario)
     for note in dict.fromkeys(note for item in measurements for note in item.notes):
         yield Finding("odd-record", note, "advice")
@@ -142,7 +142,7 @@ def _advice(lifts: Sequence[Lift], bar: float, *, negative: bool) -> Iterator[Fi
 def _skill_changes(scenario: Scenario, lifts: Sequence[Lift], repo: Repository) -> Iterator[Finding]:
     owner = repo.layout.owner_of(scenario)
     then = {lift.measurement.skill_hash for lift in lifts if lift.measurement.from_lock}
-    if then and then != {text_hash(repo.layout.plugin_of(scenario), owner.skill if owner else None)}:
+    if then and then != {text_hash(repo.layout.plugin_of(scenario), repo.layout.skill_of(scenario))}:
         changed = f"The skill `{owner.name}`" if owner else "The plugin"
         help = "The figure may no longer hold. Run the scenario again, and accept the new run."
         yield Finding(

@@ -61,7 +61,7 @@ def _path_findings(plugin: Plugin, manifest: Manifest, repo: Repository) -> Iter
             message = f"`{key}` names `{named.value}`, which lies outside the plugin."
             help = "A host installs the plugin's own folder and nothing else. Move it inside."
             yield Finding("path-outside", message, "error", (named.whole(),), help, named.value)
-        elif not (repo.layout.glob("", path) if "*" in path else _exists(path, key, repo)):
+        elif not (repo.layout.glob(path) if "*" in path else _exists(path, key, repo)):
             message = f"`{key}` names `{named.value}`, which does not exist in the plugin."
             help = "The host would load the plugin without it, or not at all. Add it, or correct the path."
             yield Finding("missing-path", message, "error", (named.whole(),), help, named.value)

@@ -91,7 +91,7 @@ def _needs(scenario: Scenario, repo: Repository) -> str | None:
     settings, declared = repo.layout.settings_of(scenario), repo.layout.declared(scenario)
     if repo.history.standing_of(scenario) is None:
         return f"Retire those with the least lift, adopt the suite as it is, or raise `skill_cap` in {settings.path}."
-    negative = declared.negative or scenario.content.negative
+    negative = repo.layout.is_negative(scenario)
     lift = assess(repo.evidence.measurements_of(scenario), settings.lift, negative=negative)
     needs = [] if lift.passes else [f"a passing `lift` item ({lift.missing or 'it fails'})"]
     if not declared.distinct:

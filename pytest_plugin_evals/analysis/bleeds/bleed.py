@@ -32,7 +32,3 @@ class Bleed(NamedTuple):
     """False where the task fills in a template."""
     reasons: tuple[str, ...] = ()
     """What else points to it, each as a clause."""
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form, one_line
+from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form
 from pytest_plugin_evals.analysis.bleeds.echo import Echo
 from pytest_plugin_evals.analysis.bleeds.passages import Role
 from pytest_plugin_evals.analysis.bleeds.task import Task
 from pytest_plugin_evals.analysis.bleeds.words import placed_terms
+from pytest_plugin_evals.model.wording import one_line
 
 _WIDEST = 100
 _MOST_WORDS_NAMED = 6

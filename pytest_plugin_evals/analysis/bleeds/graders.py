@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 
-from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form, one_line
+from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form
 from pytest_plugin_evals.analysis.bleeds.cues import Mention
 from pytest_plugin_evals.analysis.bleeds.matching import occurrences
 from pytest_plugin_evals.analysis.bleeds.passages import Role
@@ -15,6 +15,7 @@ from pytest_plugin_evals.analysis.bleeds.task import Task
 from pytest_plugin_evals.analysis.bleeds.values import FILE_NAME
 from pytest_plugin_evals.model.scenario import Criterion, Pattern
 from pytest_plugin_evals.model.source import Prose, Source
+from pytest_plugin_evals.model.wording import one_line
 from pytest_plugin_evals.text import javascript
 
 # A pattern that finds something here checks a shape, such as "a number" or "a list", which no task can give away.

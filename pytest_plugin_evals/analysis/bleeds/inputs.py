@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form, one_line
+from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form
 from pytest_plugin_evals.analysis.bleeds.demands import Demand
 from pytest_plugin_evals.analysis.bleeds.matching import may_hold, occurrences
 from pytest_plugin_evals.analysis.bleeds.values import Value
 from pytest_plugin_evals.analysis.bleeds.words import terms
 from pytest_plugin_evals.model.source import Prose
+from pytest_plugin_evals.model.wording import one_line
 
 _SHORTEST = 5
 _MOST_OTHER_TERMS = 2

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
 
-from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form, one_line
+from pytest_plugin_evals.analysis.bleeds.bleed import Bleed, Form
 from pytest_plugin_evals.analysis.bleeds.cues import Mention
 from pytest_plugin_evals.analysis.bleeds.demands import Demand
 from pytest_plugin_evals.analysis.bleeds.matching import fold
@@ -16,6 +16,7 @@ from pytest_plugin_evals.analysis.bleeds.stance import Stance
 from pytest_plugin_evals.analysis.bleeds.task import Sentence, Task
 from pytest_plugin_evals.analysis.bleeds.values import Kind, Value, is_template
 from pytest_plugin_evals.analysis.bleeds.words import terms
+from pytest_plugin_evals.model.wording import one_line
 
 _WHAT_HAPPENED = re.compile(
     r"\b(?:ran|tried|used to|was|were|fail(?:s|ed|ing)|crash\w*|hangs|broke\w*|errors?|currently|when (?:I|we))\b",

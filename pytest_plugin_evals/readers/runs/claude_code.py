@@ -27,8 +27,8 @@ def read(record: Record, document: Node) -> list[Run] | None:
         if item["problem"].text
     ]
     model = suite["modelOverride"].text or document.first("model", "model_override").text
-    results = tuple(_result(record.path, case, document.first("startedAt", "started_at").text) for case in cases)
     time = document.first("startedAt", "started_at").text
+    results = tuple(_result(record.path, case, time) for case in cases)
     return [Run(record.path, results, (CLAUDE_CODE,), model, time, status, notes=tuple(notes))]
 
 

@@ -118,8 +118,8 @@ def _in_skill_text(scenario: Scenario, layout: Layout) -> list[Bleed]:
 
 def _skill_markdown(scenario: Scenario, layout: Layout) -> list[Source]:
     """That of the skill under test, its SKILL.md first; where that skill is unknown, every SKILL.md of the plugin."""
-    plugin, owner = layout.plugin_of(scenario), layout.owner_of(scenario)
-    if not owner or not (skill := owner.skill):
+    plugin, skill = layout.plugin_of(scenario), layout.skill_of(scenario)
+    if skill is None:
         return [skill.source for skill in plugin.skills if skill.source]
     own = (source for path, source in plugin.texts.items() if path.endswith(".md") and is_within(path, skill.folder))
     return sorted(own, key=lambda source: source.path != skill.anchor)

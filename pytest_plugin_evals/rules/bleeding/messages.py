@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pytest_plugin_evals.analysis.bleeds import Bleed, Form
-from pytest_plugin_evals.analysis.bleeds.bleed import one_line
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.scenario import TESSL, Criterion, Scenario
+from pytest_plugin_evals.model.wording import one_line
 
 _LONGEST_NAME = 80
 _BY_READING = "An agent without the plugin earns these points by reading."

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pytest_plugin_evals.model.paths import name_of, parent
 from pytest_plugin_evals.model.settings import Check
 from pytest_plugin_evals.model.trace import OPENCODE, Call
+from pytest_plugin_evals.model.wording import counted
 from pytest_plugin_evals.rules.calls.interface import is_host_tool
 from pytest_plugin_evals.rules.calls.options import TOOL_KINDS, command_of, option
 from pytest_plugin_evals.rules.calls.outcome import Failed, Outcome, Passed, Unassessable, for_want_of_a_call, gap_of
 from pytest_plugin_evals.rules.calls.trial import Trial
-from pytest_plugin_evals.rules.calls.wording import counted
 
 Uses = Iterator[tuple[Call, bool]]
 """Calls that count, each with whether it surely does."""

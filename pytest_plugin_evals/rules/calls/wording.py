@@ -17,10 +17,6 @@ def shorten(text: str, width: int = _WIDTH) -> str:
     return line if len(line) <= width else f"{line[: width + 1].rpartition(' ')[0]} ...".lstrip()
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def number_of(call: Call, trace: Trace) -> str:
     return f"call {trace.calls.index(call) + 1}"
 

@@ -43,8 +43,8 @@ class Surroundings:
 
     @cached_property
     def skill_folder(self) -> str | None:
-        owner = self.layout.owner_of(self.scenario)
-        return owner.skill.folder if owner and owner.skill else None
+        skill = self.layout.skill_of(self.scenario)
+        return skill.folder if skill else None
 
     @cached_property
     def fixture_names(self) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pytest_plugin_evals.analysis.live_data import LiveData, find_live_data
 from pytest_plugin_evals.model.finding import Finding, Level
-from pytest_plugin_evals.model.scenario import Criterion, Fixture, Scenario
+from pytest_plugin_evals.model.scenario import Fixture, Scenario
 from pytest_plugin_evals.model.source import Prose, Span
 
 # A span keeps its piece of a streamed file in memory, so these bound memory as well as output.
@@ -103,7 +103,7 @@ def _hits(scenario: Scenario, fixtures: Iterable[Fixture]) -> Iterator[_Hit]:
     rubric = [(content.context, None)] + [
         (prose, criterion.index)
         for criterion in content.criteria or ()
-        for prose in (criterion.text, criterion.title, criterion.literal, _expression(criterion))
+        for prose in (criterion.text, criterion.title, criterion.literal, criterion.expression)
     ]
     # One search clears a whole rubric for the price of two of its short strings.
     if find_live_data("\n".join([prose.value for prose, _ in rubric if prose])):
@@ -112,10 +112,6 @@ def _hits(scenario: Scenario, fixtures: Iterable[Fixture]) -> Iterator[_Hit]:
     for fixture in fixtures:
         if fixture.extent is None:  # else it stands in the task
             yield from _streamed_hits(fixture)
-
-
-def _expression(criterion: Criterion) -> Prose | None:
-    return criterion.pattern.expression if criterion.pattern else None
 
 
 def _hits_in(prose: Prose | None, criterion: int | None = None) -> Iterator[_Hit]:

@@ -64,8 +64,7 @@ def _are_near_copies(one: Scenario, other: Scenario) -> bool:
 @lru_cache(maxsize=16 * _WINDOW)
 def _rubric_words(scenario: Scenario) -> frozenset[str]:
     proses = (
-        criterion.text or criterion.literal or (criterion.pattern and criterion.pattern.expression)
-        for criterion in scenario.content.criteria or ()
+        criterion.text or criterion.literal or criterion.expression for criterion in scenario.content.criteria or ()
     )
     return frozenset(" ".join([prose.value for prose in proses if prose]).lower().split())
 

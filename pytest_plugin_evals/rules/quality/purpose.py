@@ -44,7 +44,7 @@ def script_only(scenario: Scenario, layout: Layout) -> Iterator[Finding]:
 
 
 def negative_without_contract(scenario: Scenario, layout: Layout) -> Iterator[Finding]:
-    if not (scenario.content.negative or layout.declared(scenario).negative):
+    if not layout.is_negative(scenario):
         return
     owner = layout.owner_of(scenario)
     if owner and owner.skill and not _states_a_contract(layout.plugin_of(scenario), owner.skill):

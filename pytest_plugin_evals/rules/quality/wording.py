@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from pytest_plugin_evals.model.finding import Finding
 from pytest_plugin_evals.model.scenario import Criterion
+from pytest_plugin_evals.model.wording import one_line
 from pytest_plugin_evals.rules.quality.criteria import handle_of, spans_of
 
 _LONGEST_VAGUE = 200
@@ -44,7 +45,7 @@ def vague_criteria(criteria: Sequence[Criterion]) -> Iterator[Finding]:
                 spans=spans_of(criterion),
                 help="Any answer can be said to meet it, or not, so its points are noise. Name what the output must "
                 "hold or the agent must do: a command, a value, a section, a step.",
-                match=" ".join(criterion.text.value.split()),
+                match=one_line(criterion.text.value),
                 criterion=criterion.index,
             )
 
